@@ -1,0 +1,1 @@
+"""Interaction Awareness for Claude Code. Empty on purpose: every hook imports this."""
