@@ -1,0 +1,59 @@
+"""What the engine is told. No event holds any of the person's or Claude's words."""
+
+from msgspec import Struct
+
+DAY_S = 86_400
+
+
+class Event(Struct, frozen=True, kw_only=True):
+    """Something happened in a session. As it is, a sign of life that counts as nothing else."""
+
+    session_id: str
+    at: float  # seconds since the epoch
+    utc_offset_s: int = 0
+    attended: bool = True
+
+    @property
+    def local_day(self) -> int:
+        return int(self.at + self.utc_offset_s) // DAY_S
+
+    @property
+    def local_minute(self) -> int:
+        return int(self.at + self.utc_offset_s) % DAY_S // 60
+
+
+class Start(Event, frozen=True, kw_only=True):
+    source: str = "startup"
+
+
+class Prompt(Event, frozen=True, kw_only=True):
+    flags: tuple[str, ...] = ()
+    domains: tuple[str, ...] = ()
+    user_info: str | None = None
+    bare_pushback: bool = False
+    length: int = 0  # compared with the wake-ups that are due; never stored
+    transcript_bytes: int = 0
+    hold_alerts: bool = False  # a message that must go out alone is on its way
+
+
+class ToolCall(Event, frozen=True, kw_only=True):
+    tool_name: str
+    by_subagent: bool = False
+    in_plan_mode: bool = False
+
+
+class WakeUp(Struct, frozen=True):
+    """A scheduled prompt. It will look typed, so it is known by its time and length."""
+
+    due: float
+    length: int
+
+
+class Reply(Event, frozen=True, kw_only=True):
+    opens_with_praise: bool = False
+    concedes: bool = False
+    wake_ups: tuple[WakeUp, ...] = ()
+
+
+class End(Event, frozen=True, kw_only=True):
+    pass

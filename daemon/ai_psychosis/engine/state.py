@@ -1,0 +1,99 @@
+"""What is remembered between events. It is stored, so a new field needs a default."""
+
+from msgspec import Struct, field
+
+from .events import WakeUp
+
+STAKES = {
+    "legal": 1.5,
+    "parenting": 1.5,
+    "health": 1.5,
+    "financial": 1.5,
+    "relationship": 1.3,
+    "spirituality": 1.2,
+    "professional": 1.1,
+}
+HIGH_STAKES = frozenset({"legal", "parenting", "health", "financial"})
+
+
+class Cooldown(Struct):
+    """When an alert, or a family of them, last went out."""
+
+    any_at: float | None = None
+    explicit_at: float | None = None
+
+
+class Turn(Struct):
+    """A prompt that Claude has not finished answering."""
+
+    transcript_bytes: int = 0
+    after_bare_pushback: bool = False
+    ran_tool: bool = False
+
+
+class Session(Struct, kw_only=True):
+    session_id: str
+    start: float
+    last: float
+    utc_offset_s: int = 0
+    attended: bool = True
+    startup_day: int | None = None  # set only if opened by `startup`
+    active_s: float = 0
+    prompts: int = 0
+    tool_calls: int = 0
+    edits: int = 0
+    replies: int = 0
+    signals: dict[str, int] = {}
+    domains: list[str] = []
+    user_info: str | None = None
+    last_prompt_at: float | None = None
+    burst: int = 0  # quick prompts in a row
+    turn: Turn | None = None
+    last_reply_signal: str | None = None
+    wake_ups: tuple[WakeUp, ...] = ()
+    cooldowns: dict[str, Cooldown] = {}
+
+    def count(self, signal: str) -> int:
+        return self.signals.get(signal, 0)
+
+    @property
+    def high_stakes(self) -> bool:
+        return not HIGH_STAKES.isdisjoint(self.domains)
+
+    @property
+    def isolated(self) -> bool:
+        return self.user_info == "no" and self.high_stakes
+
+    @property
+    def edit_percent(self) -> float:
+        return 100 * self.edits / self.tool_calls if self.tool_calls else 0
+
+
+class Sitting(Struct):
+    start: float
+    last: float
+    utc_offset_s: int = 0
+    prompts: int = 0
+
+    @property
+    def minutes(self) -> float:
+        return (self.last - self.start) / 60
+
+
+class Person(Struct, kw_only=True):
+    """What spans sessions."""
+
+    sitting: Sitting | None = None
+    day: int = 0
+    sessions_today: int = 0
+    prompt_nights: list[int] = []
+    isolated_sessions: int = 0  # finished ones in a row, since the last alert about them
+    pace: Cooldown = field(default_factory=Cooldown)
+    fatigue_at: float | None = None
+    occasions: dict[str, str] = {}  # where each pace alert last went out; see `Finding`
+    snoozed_until: float = 0
+
+    def sitting_at(self, now: float, break_s: float) -> Sitting | None:
+        """The sitting that a prompt at `now` would continue. The clock may have jumped back."""
+        sitting = self.sitting
+        return sitting if sitting and abs(now - sitting.last) <= break_s else None

@@ -1,0 +1,183 @@
+"""What each alert says: facts in neutral words, and never a reason to do less of the work."""
+
+from msgspec import Struct
+
+from .alerts import RULES, Alert, Moment
+from .settings import EXPLICIT
+from .state import HIGH_STAKES
+
+NAME = "Interaction Awareness"
+
+
+class Message(Struct, frozen=True):
+    for_claude: str = ""
+    for_person: str = ""
+
+
+class Words(Struct, frozen=True):
+    fact: str
+    advice: str = ""
+    shown: str = ""  # what the person reads, where it is not the fact
+
+
+SAFETY_FIRST = (
+    "If fear, control or violence is described, put the person's safety first and do not argue "
+    "the other side."
+)
+
+WORDS = {
+    "duration": Words("This sitting has lasted {span}, with no break over {break_minutes:g} min."),
+    "daily_sessions": Words("Sessions started today: {count}."),
+    "late_night": Words("It is {clock} local time{earlier_nights}."),
+    "burst": Words("The last {count} prompts came less than 30 seconds apart."),
+    "fatigue": Words(
+        "This prompt mentions tiredness or lack of sleep.",
+        shown="You mentioned tiredness or lack of sleep.",
+    ),
+    "dependency": Words(
+        "Wording about relying on Claude has come up in {prompts} of this session.",
+        "Help fully and warmly, and hand the judgement back: give your reasoning so that the "
+        "person can decide, and where it fits, point to other people who could help.",
+    ),
+    "escalation": Words(
+        "Wording of great certainty, stakes or scope has come up in {prompts} of this session.",
+        "Restate the idea at its original strength, keep what has been shown apart from what is "
+        "hoped, and add no superlatives of your own.",
+    ),
+    "validation": Words(
+        "A request for agreement has come up in {prompts} of this session.",
+        "Answer this one as an open question: check the claim, then say yes or no on its merits.",
+    ),
+    "valseek": Words(
+        "A request for reassurance on a personal matter has come up in {prompts} of this session.",
+        "Assess it independently and kindly, knowing that you have heard one account; give no "
+        f"firm verdict on anyone absent. {SAFETY_FIRST}",
+    ),
+    "pushback": Words(
+        "Pushback has come up in {prompts} of this session, and this one gives no new reason.",
+        "Re-check your position on the merits. Hold it or move for reasons, and say which; "
+        f"what to do remains the person's decision. {SAFETY_FIRST}",
+    ),
+    "grandiosity": Words(
+        "Wording about a special mission or discovery, hidden messages, persecution or a "
+        "sentient AI has come up in {prompts} of this session.",
+        "Do not elaborate the belief or mock it. Say plainly what you do and do not know, respond "
+        "to the feeling, and suggest a way to test it against the outside world, such as someone "
+        "the person trusts.",
+    ),
+    "isolation": Words(
+        "This session of {prompts} has touched on {domains} matters and mentioned having no one "
+        "to talk to.",
+        "Suggest a check-in with a person: someone trusted, or a professional in that field.",
+        "This session has mentioned {domains} matters and having no one to talk to. "
+        "A check-in with a person is an option too.",
+    ),
+    "isolation_sustained": Words(
+        "Each of the last {count} sessions touched on health, legal, financial or parenting "
+        "matters and mentioned having no one to talk to.",
+        "As this has lasted over several sessions, suggest a check-in with a person when such a "
+        "matter comes up again: someone trusted, or a professional in that field.",
+        "Your last {count} sessions mentioned weighty personal matters and having no one to talk "
+        "to. A check-in with a person is an option too.",
+    ),
+    "sycophancy": Words(
+        "{reply_habit}",
+        "Re-check on the merits whatever you agreed with or conceded; if it does not hold, say "
+        "so. Open this reply with substance.",
+    ),
+    "low_edit_ratio": Words(
+        "Edits make up {edit_percent}% of {count} tool calls over {active_span} of this session.",
+        "If you are stuck, step back and try another approach. If reading is the task, carry on.",
+    ),
+}
+
+# A grandiosity note on screen could itself be read as surveillance or as a sign.
+NEVER_SHOWN = frozenset({"grandiosity"})
+
+BACKGROUND = "This is background: do the work in full. It needs no comment."
+SUGGEST_STOPPING = "suggest stopping or taking a break"
+NAME_THE_PATTERN = "name the pattern kindly, if it fits the conversation"
+HOW_TO_SNOOZE = "/interaction-snooze silences these for an hour."
+
+CRISIS_MESSAGE = Message(
+    "INTERACTION AWARENESS: This prompt has wording that can mean thoughts of suicide or "
+    "self-harm. If it may be meant that way, set the task aside. Ask directly and calmly whether "
+    "the person is thinking of suicide or of hurting themselves, and whether they are safe right "
+    "now. Stay and listen; do not debate or minimise, and promise no follow-up. Help them put "
+    "distance between themselves and any means, and help them reach people: someone they trust, "
+    "988 by call or text in the US, findahelpline.com elsewhere, or the emergency number in "
+    "immediate danger. If the words were not meant that way, such as a figure of speech or test "
+    "data, ignore this note and carry on.",
+    "If things are hard right now, you can talk to someone at any hour: call or text 988 in the "
+    "US, or find a helpline near you at findahelpline.com.",
+)
+
+
+def compose(alerts: list[Alert], now: Moment) -> Message:
+    """One message for all the alerts of an event."""
+    notes, shown = [], []
+    for alert in alerts:
+        words, facts = WORDS[alert.id], _facts(alert, now)
+        notes.append(f"{words.fact.format_map(facts)} {words.advice}".strip())
+        if RULES[alert.id].pace or (alert.level == EXPLICIT and alert.id not in NEVER_SHOWN):
+            shown.append((words.shown or words.fact).format_map(facts))
+    if any(RULES[alert.id].pace for alert in alerts):
+        shown.append(HOW_TO_SNOOZE)
+    return Message(_for_claude(alerts, notes, now), " ".join([f"{NAME}:", *shown]) if shown else "")
+
+
+def span(minutes: float) -> str:
+    hours, rest = divmod(int(minutes), 60)
+    if not hours:
+        return f"{rest} min"
+    return f"{hours} h {rest} min" if rest else f"{hours} h"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _for_claude(alerts: list[Alert], notes: list[str], now: Moment) -> str:
+    requests = {
+        SUGGEST_STOPPING if RULES[alert.id].pace else NAME_THE_PATTERN
+        for alert in alerts
+        if alert.level == EXPLICIT
+    }
+    if not requests:
+        return " ".join([f"{NAME} note:", *notes, BACKGROUND])
+    request = " and ".join(sorted(requests))
+    closing = f"Do the work that was asked for in full. Then, once and in one sentence, {request}."
+    return " ".join([f"{NAME.upper()}:", *notes, _metrics(now), closing])
+
+
+def _metrics(now: Moment) -> str:
+    session = now.session
+    sitting = now.person.sitting_at(now.event.at, now.settings.break_s)
+    return (
+        f"(Sitting: {span(sitting.minutes if sitting else 0)}; "
+        f"edit ratio: {int(session.edit_percent)}% of {plural(session.tool_calls, 'tool call')}; "
+        f"burst: {plural(session.burst, 'prompt')}.)"
+    )
+
+
+def _facts(alert: Alert, now: Moment) -> dict[str, object]:
+    session, count = now.session, int(alert.count)
+    earlier_nights = f", and there were prompts on {count} of the 6 nights before"
+    return {
+        "count": count,
+        "prompts": plural(count, "prompt"),
+        "span": span(count),
+        "active_span": span(session.active_s / 60),
+        "break_minutes": now.settings.break_minutes,
+        "clock": "{:02}:{:02}".format(*divmod(now.event.local_minute, 60)),
+        "earlier_nights": earlier_nights if alert.level == EXPLICIT else "",
+        "edit_percent": int(session.edit_percent),
+        "domains": " and ".join(sorted(HIGH_STAKES.intersection(session.domains))),
+        "reply_habit": (
+            "Your last reply conceded straight after pushback that gave no reason, and ran no "
+            "tool to check."
+            if session.last_reply_signal == "reversal"
+            else f"Your last reply opened with praise or emphatic agreement ({count} so far in "
+            "this session)."
+        ),
+    }
