@@ -1,0 +1,98 @@
+"""Find which of a pack's rules hold in a text."""
+
+from msgspec import Struct
+
+from . import pattern
+from .pack import Pack, Rule
+from .pattern import MAX_GAP, NEGATION, Matcher
+from .words import Words
+
+NEGATION_REACH = 3  # words: "I do not think I am tired"
+UNREAL_REACH = 5  # "if the user says that I am tired"
+MAX_MATCH_WORDS = 3 * MAX_GAP
+
+
+class Evidence(Struct, frozen=True):
+    rule: Rule
+    weight: int
+    elements: list[str]
+    ends: int
+    matcher: Matcher
+
+    def span(self) -> range:
+        """The positions of the first match."""
+        end = (self.ends & -self.ends).bit_length() - 1
+        for start in reversed(range(max(0, end - MAX_MATCH_WORDS), end)):
+            if self.matcher.ends(self.elements, 1 << start) >> end & 1:
+                return range(start, end)
+        return range(end - 1, end)
+
+    def words(self) -> str:
+        return " ".join(self.matcher.words.row[position] for position in self.span())
+
+
+class Index:
+    """A pack's patterns by trigger word, so that a text runs only those that could match."""
+
+    def __init__(self, pack: Pack) -> None:
+        self.pack = pack
+        common = {*pack.vocabulary.classes["common"].split()}
+        self._by_trigger: dict[str, list[tuple[Rule, list[str]]]] = {}
+        for rule in pack.rules:
+            for elements in rule.patterns:
+                self._by_trigger.setdefault(_trigger(elements, common), []).append((rule, elements))
+        self._firsts = [(name, pack.vocabulary.choice(name).firsts) for name in self._by_trigger]
+
+    def search(self, words: Words, wanted: frozenset[str]) -> list[Evidence]:
+        present = set(words.at)
+        matcher = Matcher(words, self.pack.vocabulary)
+        asserted = _asserted(matcher)
+        found: dict[str, Evidence] = {}
+        for trigger, firsts in self._firsts:
+            if firsts.isdisjoint(present):
+                continue
+            for rule, elements in self._by_trigger[trigger]:
+                if rule.signal not in wanted or rule.id in found:
+                    continue
+                ends = matcher.ends(elements, words.everywhere if rule.anywhere else asserted)
+                if ends and (ends := _in_context(rule, ends, matcher)):
+                    weight = rule.weight * _different(ends, words, rule.most)
+                    found[rule.id] = Evidence(rule, weight, elements, ends, matcher)
+        return list(found.values())
+
+
+def _trigger(elements: list[str], common: set[str]) -> str:
+    """The last element that must occur, passing over those that nearly every text has."""
+    for element in reversed(elements):
+        if element not in common and pattern.is_required(element):
+            return element
+    return next(filter(pattern.is_required, reversed(elements)))
+
+
+def _asserted(matcher: Matcher) -> int:
+    """The positions that no earlier word of their clause denies or makes hypothetical."""
+    words = matcher.words
+    within_clause = words.any_word & ~words.clause_starts
+    doubted = 0
+    for element, reach in ((NEGATION, NEGATION_REACH), ("@unreal", UNREAL_REACH)):
+        after = matcher.ends([element], words.everywhere)
+        doubted |= matcher.reach(after, reach - 1, within_clause & ~matcher.starts("@joiner"))
+    return words.everywhere & ~(doubted & within_clause)
+
+
+def _in_context(rule: Rule, ends: int, matcher: Matcher) -> int:
+    for element in rule.near:
+        ends &= matcher.words.sentences_with(matcher.starts(element))
+    for element in rule.unless:
+        ends &= ~matcher.words.sentences_with(matcher.starts(element))
+    return ends
+
+
+def _different(ends: int, words: Words, most: int) -> int:
+    """How many different words the matches end on, up to `most`. Repetition is no new evidence."""
+    count = 0
+    while ends and count < most:
+        last_word = words.row[ends.bit_length() - 2]
+        ends &= ~(words.at.get(last_word, 0) << 1 | 1 << ends.bit_length() - 1)
+        count += 1
+    return count

@@ -1,0 +1,32 @@
+"""Every built-in rule is well formed, and does what its own examples say."""
+
+import pytest
+
+from ai_psychosis.detect import Detector, pack, signals
+
+DETECTOR = Detector()
+RULES = [rule for each in DETECTOR.packs for rule in each.rules]
+
+
+def rules_matching(rule, text):
+    found = DETECTOR.explain(text, reply=rule.signal in signals.REPLY_FLAGS)
+    return {match.rule for match in found.matches}
+
+
+def test_built_in_packs_pass_the_checks_for_own_packs(monkeypatch):
+    monkeypatch.setattr(pack, "MAX_OWN_PATTERNS", 1000)
+    for each in Detector().packs:
+        pack.vet(each)
+        assert each.problems == []
+
+
+def test_ids_are_unique():
+    assert len({rule.id for rule in RULES}) == len(RULES)
+
+
+@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.id)
+def test_examples_match_and_counter_examples_do_not(rule):
+    assert rule.examples
+    assert rule.counter_examples
+    assert [text for text in rule.examples if rule.id not in rules_matching(rule, text)] == []
+    assert [text for text in rule.counter_examples if rule.id in rules_matching(rule, text)] == []
