@@ -1,0 +1,131 @@
+"""The config in force: defaults, then the person's file, then the project's, key by key."""
+
+import os
+from typing import Any
+
+from msgspec import Struct
+
+from . import text
+from .engine.alerts import CRISIS
+from .engine.settings import Settings
+from .store import files
+
+FILE_NAME = "ai-psychosis.local.md"
+MAX_FILE_BYTES = 256 * 1024
+MAX_PACK_BYTES = 64 * 1024
+MAX_PACKS = 4
+MAX_CACHED_FILES = 64
+
+
+class ConfigFile(Struct):
+    """What one file says. Nested keys are flat: "thresholds.duration.ambient"."""
+
+    path: str
+    values: dict[str, Any] = {}
+    problems: list[str] = []
+    understood: bool = True
+    too_large: bool = False
+
+
+class Config(Struct, frozen=True, kw_only=True):
+    layer2: bool
+    layer3: bool
+    layer4: bool
+    paused: bool  # a file could not be understood, and it may have said `layer2: false`
+    crisis: bool
+    settings: Settings
+    packs: tuple[tuple[str, str], ...]  # name and text
+    problems: list[str]
+    sources: list[ConfigFile]
+
+    @property
+    def records(self) -> bool:
+        return self.layer2 and not self.paused
+
+
+class Loader:
+    """Reads the files for every event, so that edits apply at once, and parses only on change."""
+
+    def __init__(self) -> None:
+        self._parsed: dict[tuple[str, bool], tuple[bytes, ConfigFile]] = {}
+
+    def load(self, config_dir: str, project_dir: str) -> Config:
+        own = self._read(os.path.join(config_dir, FILE_NAME), trusted=True)
+        project_path = os.path.join(project_dir, ".claude", FILE_NAME)
+        # Working in the home folder makes the person's own file the project's as well.
+        is_own = os.path.normpath(project_path) == os.path.normpath(own.path)
+        sources = [own] if is_own or not project_dir else [own, self._read(project_path, False)]
+        values = {key: value for source in sources for key, value in source.values.items()}
+        problems = [problem for source in sources for problem in source.problems]
+        layer2 = values.get("layer2", True)
+        return Config(
+            layer2=layer2,
+            layer3=values.get("layer3", False),
+            layer4=values.get("layer4", False),
+            paused=not all(source.understood for source in sources),
+            crisis=(layer2 or own.values.get("layer2", True))
+            and CRISIS not in own.values.get("disable", ()),
+            settings=_settings(values),
+            packs=_read_packs(values.get("packs", ()), config_dir, problems),
+            problems=problems,
+            sources=sources,
+        )
+
+    def _read(self, path: str, trusted: bool) -> ConfigFile:
+        try:
+            content = files.read(path, MAX_FILE_BYTES + 1)
+        except OSError as error:
+            return not_understood(path, f"it cannot be read ({error.strerror})")
+        except ValueError:  # not a path that a file could have
+            content = None
+        if not content:
+            return ConfigFile(path)
+        cached = self._parsed.get((path, trusted))
+        if not cached or cached[0] != content:
+            from . import config_file  # brings in PyYAML
+
+            if len(self._parsed) >= MAX_CACHED_FILES:
+                self._parsed.clear()
+            cached = self._parsed[path, trusted] = content, config_file.parse(path, content, trusted)
+        return cached[1]
+
+
+def not_understood(path: str, cause: str, too_large: bool = False) -> ConfigFile:
+    problem = f"{shown(path)}: {cause}. Recording is paused until the file is mended."
+    return ConfigFile(path, problems=[problem], understood=False, too_large=too_large)
+
+
+def shown(path: str) -> str:
+    return text.printable(path, 400)
+
+
+def _settings(values: dict[str, Any]) -> Settings:
+    chosen: dict[str, Any] = {"cooldown_minutes": {}, "thresholds": {}}
+    for key, value in values.items():
+        name, *inner = key.split(".")
+        if name == "thresholds":
+            chosen[name].setdefault(inner[0], {})[inner[1]] = value
+        elif name == "cooldown_minutes":
+            chosen[name][inner[0]] = value
+        elif name in Settings.__struct_fields__:
+            chosen[name] = value
+    return Settings(**chosen)
+
+
+def _read_packs(
+    names: tuple[str, ...], config_dir: str, problems: list[str]
+) -> tuple[tuple[str, str], ...]:
+    packs = []
+    for name in names:
+        is_in_home = name.startswith("~/")
+        path = os.path.expanduser(name) if is_in_home else os.path.join(config_dir, name)
+        try:
+            content = files.read(path, MAX_PACK_BYTES + 1)
+            cause = "there is no such file" if content is None else "it is over 64 kB"
+        except (OSError, ValueError):
+            content, cause = None, "it cannot be read"
+        if content is None or len(content) > MAX_PACK_BYTES:
+            problems.append(f"The pack {shown(path)} is skipped: {cause}.")
+        else:
+            packs.append((shown(name), text.decode(content)))
+    return tuple(packs)

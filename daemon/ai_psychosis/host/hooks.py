@@ -1,0 +1,127 @@
+"""A hook's payload, the circumstances it came in, and its output."""
+
+import msgspec
+from msgspec import Struct
+
+from .. import text
+from ..engine.wording import Message
+from .folders import PLUGIN
+
+REPORT_COMMAND, SNOOZE_COMMAND = "interaction-report", "interaction-snooze"
+PROMPT, COMMAND = "UserPromptSubmit", "UserPromptExpansion"
+START, STOP, END = "SessionStart", "Stop", "SessionEnd"
+TOOL_CALLS = ("PostToolUse", "PostToolUseFailure")
+MAX_CONTEXT_CHARS = 10_000  # beyond this the client hands the model a file path instead
+MAX_NAME_CHARS = 256
+
+
+class Envelope(Struct, frozen=True, kw_only=True):
+    """What the shim knows and the payload does not say."""
+
+    event_id: str = ""
+    at: float
+    utc_offset_s: int
+    attended: bool = True
+    config_dir: str
+    project_dir: str = ""
+
+    @classmethod
+    def of(cls, fields: list[str]) -> "Envelope":
+        event_id, at, offset, attended, config_dir, project_dir, *_ = fields
+        return cls(
+            event_id=event_id,
+            at=float(at),
+            utc_offset_s=int(offset),
+            attended=attended == "1",
+            config_dir=config_dir,
+            project_dir=project_dir,
+        )
+
+
+class Cron(Struct):
+    prompt: str | None = None
+    next_fire_at: float | None = None  # milliseconds
+
+
+class Payload(Struct):
+    """The fields that we read. A tool's input and response are skipped, never held."""
+
+    hook_event_name: str
+    session_id: str | None = None
+    cwd: str | None = None
+    transcript_path: str | None = None
+    permission_mode: str | None = None
+    agent_id: str | None = None
+    source: str | None = None
+    prompt: str | None = None
+    tool_name: str | None = None
+    last_assistant_message: str | None = None
+    session_crons: list[Cron] | None = None
+    command_name: str | None = None
+    command_args: str | None = None
+
+    @property
+    def command(self) -> str | None:
+        """Which of our slash commands this expands, if any."""
+        return _own_command(self.command_name or "") if self.hook_event_name == COMMAND else None
+
+    @property
+    def is_known(self) -> bool:
+        if not self.session_id:
+            return False
+        if self.hook_event_name == PROMPT:
+            return self.prompt is not None
+        if self.hook_event_name in TOOL_CALLS:
+            return bool(self.tool_name)
+        return self.hook_event_name in (START, STOP, END)
+
+    @property
+    def reaches_person(self) -> bool:
+        return self.hook_event_name in (START, PROMPT)
+
+
+_decode = msgspec.json.Decoder(Payload).decode
+
+
+def read(raw: bytes | bytearray) -> tuple[Payload | None, bool]:
+    """The payload, and whether it was nested too deeply to be read whole."""
+    too_deep = False
+    for attempt in (lambda whole: whole, _without_tool_data, text.repaired_json):
+        try:
+            return _decode(attempt(raw)), too_deep
+        except RecursionError:
+            too_deep = True
+        except ValueError:
+            pass
+    return None, too_deep
+
+
+def _without_tool_data(raw: bytes | bytearray) -> bytes:
+    """All that counts a call comes before its input, so a flaw in the rest need not lose it."""
+    end = raw.find(b'"tool_input"')
+    return text.repaired_json(bytes(raw[: max(end, 0)]).rstrip(b", \r\n\t") + b"}")
+
+
+def is_typed(prompt: str) -> bool:
+    """False for what arrives as a prompt but is a notification or one of our own commands."""
+    opening = prompt[:200].lstrip()
+    if opening.startswith("/"):
+        return not _own_command(opening.split()[0][1:])
+    return not opening.startswith("<task-notification>")
+
+
+def _own_command(name: str) -> str | None:
+    bare = name.removeprefix(f"{PLUGIN}:")
+    return bare if bare in (REPORT_COMMAND, SNOOZE_COMMAND) else None
+
+
+def output(event_name: str, message: Message) -> bytes:
+    result: dict[str, object] = {}
+    if event_name in (STOP, END):  # context from Stop would force another turn
+        return b""
+    if message.for_claude:
+        context = {"hookEventName": event_name, "additionalContext": message.for_claude}
+        result["hookSpecificOutput"] = context
+    if message.for_person:
+        result["systemMessage"] = message.for_person
+    return msgspec.json.encode(result) + b"\n" if result else b""

@@ -1,0 +1,117 @@
+"""The rows of the client's transcripts."""
+
+from datetime import datetime
+
+import msgspec
+from msgspec import Raw, Struct
+
+from .. import text
+from ..store import files
+
+MAX_TURN_BYTES = 1 << 20
+_NOT_PROMPTS = ("<bash-", "<command-name>", "<local-command-", "[Request interrupted")
+
+
+class Block(Struct):
+    type: str = ""
+    text: str = ""
+    name: str = ""
+    id: str = ""
+    tool_use_id: str = ""
+
+
+Content = str | list[Block]
+
+
+class Message(Struct):
+    content: Content = ""
+    model: str | None = None
+
+
+class Origin(Struct):
+    kind: str = ""
+
+
+class Attachment(Struct):
+    type: str = ""
+    prompt: Content = ""
+    origin: Origin | None = None
+
+
+class Row(Struct, rename="camel"):
+    type: str = ""
+    uuid: str | None = None
+    timestamp: datetime | None = None
+    session_id: str | None = None
+    entrypoint: str | None = None
+    prompt_source: str | None = None
+    origin: Origin | None = None
+    is_meta: bool = False
+    is_sidechain: bool = False
+    is_compact_summary: bool = False
+    tool_use_result: Raw = Raw()
+    message: Message | None = None
+    attachment: Attachment | None = None
+
+    @property
+    def blocks(self) -> list[Block]:
+        content = self.message.content if self.message else ""
+        return content if isinstance(content, list) else [Block("text", content)]
+
+    @property
+    def reply_text(self) -> str:
+        """What Claude says to the person in this row."""
+        if self.type != "assistant" or self.is_sidechain or not self.message:
+            return ""
+        is_client_notice = self.message.model == "<synthetic>"
+        return "" if is_client_notice else _text_of(self.message.content).strip()
+
+    @property
+    def prompt_text(self) -> str | None:
+        """What was submitted in this row, if it is a prompt."""
+        if self.is_meta or self.is_sidechain or self.is_compact_summary or self.tool_use_result:
+            return None
+        if self.attachment and self.attachment.type == "queued_command":
+            origin, content = self.attachment.origin, self.attachment.prompt
+        elif self.type == "user" and self.message and self.prompt_source != "system":
+            origin, content = self.origin, self.message.content
+        else:
+            return None
+        if origin and origin.kind != "human":  # older clients give no origin
+            return None
+        if isinstance(content, list) and any(block.type == "tool_result" for block in content):
+            return None
+        words = _text_of(content)
+        if words.startswith("<command-message>"):
+            return f"{_tagged(words, 'command-name')} {_tagged(words, 'command-args')}"
+        return None if words.startswith(_NOT_PROMPTS) else words
+
+
+def first_words(path: str, offset: int) -> str:
+    """The first thing that Claude said in the turn that began at `offset`; "" if not found."""
+    try:
+        window = files.read(path, MAX_TURN_BYTES, offset) or b""
+    except (OSError, ValueError):
+        return ""
+    # The client writes late, so the end of the turn before may lie past the offset too.
+    before_prompt, seen_prompt = "", False
+    for line in window.splitlines():
+        try:
+            row = msgspec.json.decode(text.repaired_json(line), type=Row)
+        except (ValueError, RecursionError):
+            continue
+        if row.reply_text and seen_prompt:
+            return row.reply_text
+        before_prompt = before_prompt or row.reply_text
+        seen_prompt = seen_prompt or row.prompt_text is not None
+    return "" if seen_prompt else before_prompt
+
+
+def _text_of(content: Content) -> str:
+    if isinstance(content, str):
+        return content
+    return "\n".join(block.text for block in content if block.type == "text")
+
+
+def _tagged(words: str, tag: str) -> str:
+    return words.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0]

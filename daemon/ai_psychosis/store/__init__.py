@@ -1,0 +1,1 @@
+"""The data folder. docs/data-format.md describes what is in it."""

@@ -1,0 +1,165 @@
+"""Live state under the data folder's lock: `with store:`, change it, then `commit`."""
+
+import os
+import time
+from collections.abc import Iterable
+
+import msgspec
+from msgspec import Struct, field
+
+from .. import system
+from ..engine.state import Person, Session
+from . import files, records, redo
+from .files import Tally
+from .records import AlertRecord, Record
+
+SHARED_FILE, LOCK_FILE, STATE_DIR, RUN_DIR = "shared.json", "lock", "state", "run"
+LOCK_WAIT_S = 0.25  # with no sign that the lock is changing hands
+LOCK_WAIT_AT_MOST_S = 1.2  # the client kills a SessionEnd hook after 1.5 s
+MAX_CACHED_SESSIONS = 256
+
+_encode = msgspec.json.Encoder().encode
+
+
+class Shared(Struct, kw_only=True):
+    """The one small file for what spans sessions."""
+
+    format: int = records.FORMAT
+    writes: int = 0  # tells a daemon that another process has been here
+    person: Person = field(default_factory=Person)
+    recent_event_ids: list[str] = []
+    recent_alerts: list[AlertRecord] = []
+    sweep_at: float = 0  # no session can be abandoned before this
+    welcomed: bool = False
+    told_of_config: list[str] = []  # session ids
+
+
+class LockStuckError(OSError):
+    pass
+
+
+class Store:
+    def __init__(self, folder: str, lock_wait_s: float = LOCK_WAIT_S) -> None:
+        self.folder = folder
+        self.shared = Shared()
+        self._lock_wait_s = lock_wait_s
+        self._lock = -1
+        self._sessions: dict[str, Session] = {}
+        self._shared_as_written: bytes | None = None
+        self._is_prepared = False
+
+    def path(self, *names: str) -> str:
+        return os.path.join(self.folder, *names)
+
+    def tally(self, name: str) -> Tally:
+        return Tally(self.path(RUN_DIR, name))
+
+    def prepare(self) -> None:
+        for folder in (self.folder, self.path(STATE_DIR), self.path(RUN_DIR)):
+            if not os.path.isdir(folder):
+                os.makedirs(folder, 0o700, exist_ok=True)
+        if (mode := os.stat(self.folder).st_mode) & 0o077:  # the client makes it 0755
+            os.chmod(self.folder, mode & 0o700)
+        self._is_prepared = True
+
+    def __enter__(self) -> "Store":
+        try:
+            if not self._is_prepared:
+                self.prepare()
+            self._take_lock()
+            redo.recover(self.folder)
+            self._refresh()
+        except BaseException:
+            self.__exit__(OSError)
+            raise
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        if failure:  # what is in memory may be ahead of what is on disk
+            self._shared_as_written, self._is_prepared = None, False
+        if self._lock >= 0:
+            os.close(self._lock)
+            self._lock = -1
+
+    def session(self, session_id: str) -> Session | None:
+        return self._sessions.get(session_id) or self.peek_session(session_id)
+
+    def peek_session(self, session_id: str) -> Session | None:
+        """Like the other peeks it needs no lock, as state files are replaced whole."""
+        return self._read_session(_state_file(session_id))
+
+    def live_sessions(self) -> list[Session]:
+        folder = self.path(STATE_DIR)
+        names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+        found = (self._read_session(f"{STATE_DIR}/{n}") for n in names if n.endswith(".json"))
+        return [session for session in found if session]
+
+    def peek(self) -> Shared:
+        return _decode_shared(files.read(self.path(SHARED_FILE)))
+
+    def commit(
+        self, lines: Iterable[Record] = (), sessions: dict[str, Session | None] | None = None
+    ) -> None:
+        """Append `lines`, and write the shared state and `sessions` (None ends one), all or none."""
+        by_file: dict[str, list[bytes]] = {}
+        for record in lines:
+            by_file.setdefault(records.FILES[type(record)], []).append(_encode(record))
+        changes = redo.Changes()
+        for name, encoded in by_file.items():
+            changes.appends.append(redo.append(self.folder, name, b"\n".join(encoded).decode() + "\n"))
+        if len(self._sessions) > MAX_CACHED_SESSIONS:
+            self._sessions.clear()
+        for session_id, session in (sessions or {}).items():
+            self._sessions.pop(session_id, None)
+            if session:
+                self._sessions[session_id] = session
+            changes.replacements[_state_file(session_id)] = session and _encode(session).decode()
+        self.shared.writes += 1
+        self._shared_as_written = _encode(self.shared)
+        changes.replacements[SHARED_FILE] = self._shared_as_written.decode()
+        redo.commit(self.folder, changes)
+
+    def _take_lock(self) -> None:
+        self._lock = system.open_lock(self.path(LOCK_FILE))
+        began = progressed = time.monotonic()
+        seen = None
+        while not system.try_lock(self._lock):
+            now = time.monotonic()
+            if (changed := os.stat(self.folder).st_mtime_ns) != seen:
+                seen, progressed = changed, now  # each commit renames files in the folder
+            at_most = max(LOCK_WAIT_AT_MOST_S, self._lock_wait_s)
+            if now - progressed > self._lock_wait_s or now - began > at_most:
+                raise LockStuckError(0, "Another process is holding its lock")
+            time.sleep(0.002)
+
+    def _refresh(self) -> None:
+        content = files.read(self.path(SHARED_FILE))
+        if content is None or content != self._shared_as_written:
+            self.shared, self._shared_as_written = _decode_shared(content), content
+            self._sessions.clear()
+
+    def _read_session(self, name: str) -> Session | None:
+        try:
+            return msgspec.json.decode(files.read(self.path(name)) or b"", type=Session)
+        except (ValueError, RecursionError):
+            return None
+
+
+def _decode_shared(content: bytes | None) -> Shared:
+    try:
+        return msgspec.json.decode(content or b"", type=Shared)
+    except (ValueError, RecursionError):  # new, or emptied by a power cut: cooldowns start afresh
+        return Shared()
+
+
+def _state_file(session_id: str) -> str:
+    """An id is the client's word: it may hold "../", or differ from another only in case."""
+    name = "".join(
+        chr(byte) if byte in b"abcdefghijklmnopqrstuvwxyz0123456789-_" else f"%{byte:02x}"
+        for byte in session_id.encode()
+    )
+    if len(name) > 200:
+        from hashlib import sha256
+
+        name = f"{name[:100]}%{sha256(name.encode()).hexdigest()}"
+    return f"{STATE_DIR}/{name}.json"

@@ -1,0 +1,150 @@
+"""The lines of the history files. One Struct reads the original plugin's formats and ours."""
+
+from datetime import datetime, timezone
+from typing import Annotated
+
+from msgspec import UNSET, Meta, Struct, UnsetType
+
+from ..engine.alerts import Alert
+from ..engine.events import Event, ToolCall
+from ..engine.settings import Settings
+from ..engine.state import Session, Sitting
+
+FORMAT = 2  # the original's records carry no number
+SESSIONS, EVENTS = "sessions.jsonl", "events.jsonl"
+SITTINGS, ALERTS = "sittings.jsonl", "alerts.jsonl"
+FLAGS = ("dependency", "escalation", "fatigue", "validation", "pushback")
+
+Time = Annotated[datetime, Meta(tz=True)]
+Count = Annotated[int, Meta(ge=0, le=10**12)]
+Minutes = Annotated[float, Meta(ge=0, le=1e9)]
+Offset = Annotated[int, Meta(gt=-1440, lt=1440)]
+
+
+class SessionRecord(Struct, kw_only=True, omit_defaults=True, gc=False):
+    """A start record, or with `end` an end record. UNSET tells absent from null or zero."""
+
+    session_id: str
+    start: Time | None = None
+    hour: int | None = None
+    is_late_night: bool | None = None
+    end: Time | None = None
+    duration_min: Minutes | None = None
+    tool_count: Count | None = None
+    edit_count: Count | None = None
+    domain_context: list[str] | str | UnsetType | None = UNSET
+    user_info_class: str | UnsetType | None = UNSET
+    valseek_count: Count | None = None
+    turn_count: Count | None = None
+    flags: dict[str, Count | None] | None = None
+    note: str | None = None
+    format: int | None = None
+    utc_offset_min: Offset | None = None
+    attended: bool | None = None
+    source: str | None = None
+    active_min: Minutes | None = None
+    grandiosity_count: Count | None = None
+    reply_count: Count | None = None
+    praise_opener_count: Count | None = None
+    reversal_count: Count | None = None
+    imported: bool = False
+
+    @property
+    def domains(self) -> list[str]:
+        if isinstance(self.domain_context, list):
+            return self.domain_context
+        return [self.domain_context] if self.domain_context else []
+
+    @property
+    def schema(self) -> str:
+        """The newest of the original's formats that this end record satisfies."""
+        if isinstance(self.domain_context, list) or self.user_info_class is not UNSET:
+            return "v1_2"
+        is_v1_1 = self.domain_context is not UNSET or "pushback" in (self.flags or ())
+        return "v1_1" if is_v1_1 else "v1_0"
+
+
+class ToolRecord(Struct, omit_defaults=True, gc=False):
+    ts: Time
+    session_id: str
+    tool_name: str
+    utc_offset_min: Offset | None = None
+    attended: bool = True
+
+
+class SittingRecord(Struct, omit_defaults=True, gc=False):
+    start: Time
+    end: Time
+    prompts: Count
+    utc_offset_min: Offset
+    imported: bool = False
+
+
+class AlertRecord(Struct, gc=False):
+    ts: Time
+    session_id: str
+    id: str
+    level: str
+    utc_offset_min: Offset
+
+
+Record = SessionRecord | ToolRecord | SittingRecord | AlertRecord
+FILES: dict[type[Record], str] = {
+    SessionRecord: SESSIONS,
+    ToolRecord: EVENTS,
+    SittingRecord: SITTINGS,
+    AlertRecord: ALERTS,
+}
+
+
+def utc(seconds: float) -> datetime:
+    return datetime.fromtimestamp(int(seconds), timezone.utc)
+
+
+def start_record(session: Session, source: str | None, settings: Settings) -> SessionRecord:
+    minute = int(session.start + session.utc_offset_s) // 60 % 1440
+    record = _about(session)
+    record.hour, record.is_late_night, record.source = minute // 60, settings.is_night(minute), source
+    return record
+
+
+def end_record(session: Session) -> SessionRecord:
+    end = max(session.last, session.start + session.active_s)  # the clock may have jumped back
+    record = _about(session)
+    record.end = utc(end)
+    record.duration_min = round((end - session.start) / 60, 2)
+    record.active_min = round(session.active_s / 60, 2)
+    record.tool_count, record.edit_count = session.tool_calls, session.edits
+    record.domain_context, record.user_info_class = session.domains, session.user_info
+    record.turn_count, record.reply_count = session.prompts, session.replies
+    record.flags = {flag: session.count(flag) for flag in FLAGS}
+    record.valseek_count = session.count("valseek")
+    record.grandiosity_count = session.count("grandiosity")
+    record.praise_opener_count = session.count("praise_opener")
+    record.reversal_count = session.count("reversal")
+    return record
+
+
+def tool_record(call: ToolCall) -> ToolRecord:
+    offset_min = call.utc_offset_s // 60
+    return ToolRecord(utc(call.at), call.session_id, call.tool_name, offset_min, call.attended)
+
+
+def sitting_record(sitting: Sitting) -> SittingRecord:
+    offset_min = sitting.utc_offset_s // 60
+    return SittingRecord(utc(sitting.start), utc(sitting.last), sitting.prompts, offset_min)
+
+
+def alert_record(alert: Alert, event: Event) -> AlertRecord:
+    offset_min = event.utc_offset_s // 60
+    return AlertRecord(utc(event.at), event.session_id, alert.id, alert.level, offset_min)
+
+
+def _about(session: Session) -> SessionRecord:
+    return SessionRecord(
+        session_id=session.session_id,
+        start=utc(session.start),
+        format=FORMAT,
+        utc_offset_min=session.utc_offset_s // 60,
+        attended=session.attended,
+    )
