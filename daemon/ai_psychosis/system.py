@@ -1,7 +1,11 @@
-"""Locks and detached processes, the same on every platform. `link` has the other differences."""
+"""Locks and detached processes, the same on every platform. `link` has the other differences.
+
+First-run set-up imports this under Python 3.9, so it uses no newer syntax.
+"""
 
 import os
 import sys
+import time
 
 BINARY = getattr(os, "O_BINARY", 0)
 NON_BLOCKING = getattr(os, "O_NONBLOCK", 0)
@@ -46,8 +50,6 @@ if sys.platform == "win32":
 else:
     import fcntl
 
-    from .link import unix
-
     CAN_HAND_ON_LOCK = True
 
     def try_lock(descriptor: int) -> bool:
@@ -61,6 +63,8 @@ else:
         fcntl.flock(descriptor, fcntl.LOCK_UN)
 
     def private_temp_dir() -> str:
+        from .link import unix
+
         folder = unix.runtime_dir()
         os.makedirs(folder, 0o700, exist_ok=True)
         unix.check_private(folder)
@@ -105,3 +109,15 @@ else:
 
 def open_lock(path: str) -> int:
     return os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+
+
+def take_lock(path: str, wait_s: float = 0) -> "int | None":
+    """The descriptor that holds the lock, or None if another process has it."""
+    lock = open_lock(path)
+    deadline = time.monotonic() + wait_s
+    while not try_lock(lock):
+        if time.monotonic() >= deadline:
+            os.close(lock)
+            return None
+        time.sleep(0.01)
+    return lock

@@ -3,8 +3,8 @@
 Every hook runs this, so it imports only what the interpreter has already loaded or built in.
 
 A request is two lengths of eight hex digits, a header of NUL-separated fields, and the payload.
-A reply is a status byte and a body, and ends when the daemon hangs up. Old shims talk to new
-daemons for days after an update, so fields may be added at the end but never moved.
+A reply is a status byte, a body and a NUL. Old shims talk to new daemons for days after an
+update, so fields may be added at the end but never moved.
 """
 
 import sys
@@ -23,6 +23,7 @@ PREFIX_BYTES = 16
 MAX_HEADER_BYTES = 64 * 1024
 MAX_PAYLOAD_BYTES = 32 * 1024 * 1024
 REPLY_WAIT_S = 0.25
+_SHARE_TO_BEGIN = 0.9  # of the wait; work begun later would be done but its reply missed
 
 _PACKAGE = __file__[: -len("/link/__init__.py")]
 _MANIFEST = "/.claude-plugin/plugin.json"
@@ -42,7 +43,7 @@ def version() -> str:
 def frame(kind: str, fields: list[str], payload_bytes: int, wait_s: float) -> bytes:
     """All of a request but its payload."""
     # The monotonic clock is shared between processes, and does not jump.
-    expiry = f"{time.monotonic() + wait_s:.3f}"
+    expiry = f"{time.monotonic() + wait_s * _SHARE_TO_BEGIN:.3f}"
     header = "\0".join([kind, version(), expiry, *fields]).encode("utf-8", "surrogatepass")
     return b"%08x%08x%s" % (len(header), payload_bytes, header)
 

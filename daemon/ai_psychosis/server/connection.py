@@ -1,0 +1,98 @@
+"""One client: read a request as `link` frames it, write the reply, hang up."""
+
+import asyncio
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from .. import link
+
+MAX_CONNECTIONS = 128
+CONNECTION_WAIT_S = 5
+
+
+class Request(Struct, frozen=True):
+    kind: str
+    version: str
+    expiry: float
+    fields: list[str]
+    payload: bytearray
+
+
+class Switchboard:
+    """The open connections. `answer` returns a reply's body, or None to decline."""
+
+    def __init__(self, answer: Callable[[Request], bytes | None], on_full: Callable[[], None]):
+        self.answer = answer
+        self._on_full = on_full
+        self._open: dict[Connection, None] = {}
+
+    def add(self, connection: "Connection") -> None:
+        if len(self._open) >= MAX_CONNECTIONS:
+            # A real hook is done in a millisecond, so the oldest is one that says nothing.
+            next(iter(self._open)).drop()
+            self._on_full()
+        self._open[connection] = None
+
+    def remove(self, connection: "Connection") -> None:
+        self._open.pop(connection, None)
+
+
+class Connection(asyncio.Protocol):
+    def __init__(self, switchboard: Switchboard, secrets: tuple[bytes, bytes] | None = None):
+        self._switchboard = switchboard
+        self._secrets = secrets  # the client's and ours, where the transport proves nothing
+        self._received = bytearray()
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport: asyncio.WriteTransport = transport  # type: ignore[assignment]
+        self._timer = asyncio.get_running_loop().call_later(CONNECTION_WAIT_S, self.drop)
+        self._switchboard.add(self)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._timer.cancel()
+        self._switchboard.remove(self)
+        self._received = bytearray()
+
+    def drop(self) -> None:
+        self._switchboard.remove(self)
+        self._transport.abort()
+
+    def data_received(self, data: bytes) -> None:
+        self._received += data
+        try:
+            request = self._request() if self._is_trusted() else None
+        except ValueError:
+            self.drop()
+            return
+        if request:
+            body = self._switchboard.answer(request)
+            status = link.DECLINED if body is None else link.HANDLED
+            self._transport.write(status + (body or b"") + b"\0")
+            self._transport.close()
+
+    def _is_trusted(self) -> bool:
+        if self._secrets and len(self._received) >= len(self._secrets[0]):
+            if self._received != self._secrets[0]:
+                raise ValueError("wrong secret")
+            self._transport.write(self._secrets[1])
+            self._received.clear()
+            self._secrets = None
+        return self._secrets is None
+
+    def _request(self) -> Request | None:
+        received = self._received
+        if len(received) < link.PREFIX_BYTES:
+            return None
+        header_bytes, payload_bytes = int(received[:8], 16), int(received[8:16], 16)
+        if header_bytes > link.MAX_HEADER_BYTES or payload_bytes > link.MAX_PAYLOAD_BYTES:
+            raise ValueError("too large")
+        header_end = link.PREFIX_BYTES + header_bytes
+        if len(received) < header_end + payload_bytes:
+            return None
+        header = received[link.PREFIX_BYTES : header_end].decode("utf-8", "surrogatepass")
+        kind, version, expiry, *fields = header.split("\0")
+        del received[:header_end]
+        self._received = bytearray()
+        return Request(kind, version, float(expiry), fields, received)

@@ -1,0 +1,68 @@
+"""Start a daemon, if there should be one.
+
+An OS lock alone says whether a data folder has a daemon. Whoever spawns one takes that lock
+first and hands it on, so a stampede of hooks starts one process.
+"""
+
+import os
+import sys
+import time
+
+from .. import system
+from ..store.live import RUN_DIR, Store
+
+LOCK_FILE = "daemon.lock"
+FAILED_STARTS = "failed-starts"  # added to at each spawn, cleared when a daemon has served
+# Where the lock cannot be handed on, the wait after a first start is what stops a stampede.
+IMMEDIATE_RETRIES = 2 if system.CAN_HAND_ON_LOCK else 0
+FIRST_BACK_OFF_S = 10
+MAX_BACK_OFF_S = 600
+
+# The client's environment holds its API keys, so the daemon gets only these.
+KEPT_VARIABLES = (
+    *("HOME", "PATH", "LD_LIBRARY_PATH", "USERPROFILE", "SYSTEMROOT", "TEMP"),
+    *("AI_PSYCHOSIS_RUNTIME_DIR", "AI_PSYCHOSIS_IDLE_SECONDS"),
+)
+_BOOT = (
+    "import sys; sys.path[:] = sys.argv[2:]; "
+    "from ai_psychosis.server.daemon import serve_spawned; serve_spawned(sys.argv[1])"
+)
+
+
+def lock_path(store: Store) -> str:
+    return store.path(RUN_DIR, LOCK_FILE)
+
+
+def take_lock(store: Store, wait_s: float = 0) -> int | None:
+    return system.take_lock(lock_path(store), wait_s)
+
+
+def spawn(store: Store, *, back_off: bool = True) -> bool:
+    if (lock := take_lock(store)) is None:
+        return False
+    try:
+        if back_off and _backing_off(store):
+            return False
+        store.tally(FAILED_STARTS).add()
+        environment = {name: os.environ[name] for name in KEPT_VARIABLES if name in os.environ}
+        system.spawn_detached(_command(store.folder), environment, lock)
+        return True
+    finally:
+        os.close(lock)
+
+
+def _backing_off(store: Store) -> bool:
+    failures = store.tally(FAILED_STARTS)
+    beyond = failures.count() - IMMEDIATE_RETRIES - 1
+    if beyond < 0:
+        return False
+    wait_s = min(FIRST_BACK_OFF_S << min(beyond, 10), MAX_BACK_OFF_S)
+    return abs(time.time() - failures.last_added_at()) < wait_s
+
+
+def _command(data_dir: str) -> list[str]:
+    """The daemon runs this very code, with this process's packages."""
+    ours = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+    path = [ours, *(entry for entry in sys.path if os.path.isabs(entry) and entry != ours)]
+    options = ["-X", f"pycache_prefix={sys.pycache_prefix}"] if sys.pycache_prefix else []
+    return [sys.executable, "-I", "-S", "-X", "utf8", *options, "-c", _BOOT, data_dir, *path]

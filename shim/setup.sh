@@ -1,0 +1,38 @@
+# shellcheck shell=sh
+# On SessionStart: if the plugin has no Python environment, or an outdated one, start building it.
+# Installed from the marketplace, nothing else has fetched its dependencies.
+
+umask 077
+read -r _ # the payload is not needed, but the client minds a closed pipe
+root=$CLAUDE_PLUGIN_ROOT
+data=$CLAUDE_PLUGIN_DATA
+[ -z "$AI_PSYCHOSIS_PYTHON" ] && [ -n "$data" ] || exit 0
+
+python=
+[ -r "$data/python" ] && IFS= read -r python <"$data/python"
+# `ai-psychosisd install` recorded an interpreter that is the person's own to look after.
+case $python in *[/\\]setup[/\\]env-*) ;; *) [ -x "$python" ] && exit 0 ;; esac
+
+# A project's .python-version or uv.toml must have no say in what is installed.
+mkdir -p "$data/setup" && cd "$data/setup" || exit 0
+printf '%s\n' "$root" >root
+lock_id=$(cksum <"$root/requirements.txt")
+lock_id=${lock_id%% *}
+[ -x "$python" ] && [ -f "env-$lock_id/ready" ] && exit 0
+
+tell_once() {
+    [ -f "told-$1" ] && return
+    : >"told-$1" && printf '{"systemMessage": "Interaction Awareness: %s"}\n' "$2"
+}
+
+case $AI_PSYCHOSIS_NO_SETUP in '' | 0) ;; *)
+    [ -x "$python" ] || tell_once forbidden "its rules for Claude are on, but alerts and reports need a Python environment, and AI_PSYCHOSIS_NO_SETUP forbids building one. Unset it, or set AI_PSYCHOSIS_PYTHON."
+    exit 0
+    ;;
+esac
+
+# Each is tried by running it: a pyenv shim or the Windows Store's stub is there, yet fails.
+for candidate in python3 python py python3.14 python3.13 python3.12 python3.11 python3.10; do
+    "$candidate" -I "$root/shim/first_run.py" "$data" "env-$lock_id" </dev/null && exit 0
+done
+tell_once no-python "its rules for Claude are on, but alerts and reports need Python 3.10 or newer, and none was found. Install one, then start a new session."
