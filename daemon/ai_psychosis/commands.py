@@ -35,7 +35,7 @@ def _snooze(argument: str, envelope: Envelope, store: Store) -> str:
 
 
 def _report(argument: str, envelope: Envelope, config: Config, store: Store) -> str:
-    from .report import document, markdown, summary
+    from .report import markdown, summary
 
     if not config.layer3 and config.paused:
         return "A config file could not be understood. `ai-psychosisd doctor` says where and why."
@@ -48,4 +48,4 @@ def _report(argument: str, envelope: Envelope, config: Config, store: Store) -> 
     if (period := argument or "weekly") not in summary.PERIODS:
         return REPORT_USAGE
     found = summary.compute(store, period, envelope.at, envelope.utc_offset_s, config)
-    return markdown.fitted(document.versions(found), hooks.MAX_CONTEXT_CHARS - len(LEAD))
+    return markdown.render(found, hooks.MAX_CONTEXT_CHARS - len(LEAD))

@@ -36,7 +36,12 @@ def repaired_json(raw: bytes | bytearray) -> bytes:
 def printable(words: str, limit: int = 60) -> str:
     """On one line, with control characters spelled out, so that it cannot steer a terminal."""
     shown = "".join(
-        each if each.isprintable() else each.encode("unicode_escape").decode()
+        each if _is_plain(each) else each.encode("unicode_escape").decode()
         for each in words[: limit + 1]
     )
     return shown if len(shown) <= limit else shown[: limit - 3] + "..."
+
+
+def _is_plain(character: str) -> bool:
+    is_picture = "\u2300" <= character <= "\u2bff" or "\U0001f000" <= character <= "\U0001faff"
+    return character.isprintable() and not is_picture

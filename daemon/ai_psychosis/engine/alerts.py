@@ -193,12 +193,16 @@ RULES = {
 }
 
 
+def thresholds_of(name: str, settings: Settings) -> Thresholds:
+    return RULES[name].thresholds | settings.thresholds.get(name, {})
+
+
 def due(now: Moment) -> list[Alert]:
     """The alerts that go out at this moment. They are noted in the state as given."""
     found = []
     for name, rule in RULES.items():
         if isinstance(now.event, rule.on) and name not in now.settings.disable:
-            finding = rule.check(now, rule.thresholds | now.settings.thresholds.get(name, {}))
+            finding = rule.check(now, thresholds_of(name, now.settings))
             if finding and not _held_back(name, finding, now):
                 found.append((name, finding))
     for name, finding in found:

@@ -1,0 +1,1 @@
+"""`summary` computes every number once; `document` words it; the other modules are views."""
