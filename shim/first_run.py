@@ -38,7 +38,9 @@ ANNOUNCEMENT = (
 AGAIN = "It tries again in your next session."
 NO_PYTHON = "it needs Python 3.10 or newer, and found none. Install one."
 NO_VENV = "Python's venv module does not work. Install python3-venv, or uv."
-NO_PACKAGES = "its packages could not be installed. Check the network and pip's settings; see {log}."
+NO_PACKAGES = (
+    "its packages could not be installed. Check the network and pip's settings; see {log}."
+)
 
 
 def announce_and_start(data: Path, name: str) -> None:
@@ -52,7 +54,9 @@ def announce_and_start(data: Path, name: str) -> None:
         announced.touch()
         print(_message(ANNOUNCEMENT), end="")
     environment = {
-        key: value for key, value in os.environ.items() if not key.startswith(("ANTHROPIC", "CLAUDE"))
+        key: value
+        for key, value in os.environ.items()
+        if not key.startswith(("ANTHROPIC", "CLAUDE"))
     }
     argv = [sys.executable, "-I", __file__, str(data), name, "build"]
     system.spawn_detached(argv, environment, lock)

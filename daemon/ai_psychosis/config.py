@@ -86,7 +86,10 @@ class Loader:
 
             if len(self._parsed) >= MAX_CACHED_FILES:
                 self._parsed.clear()
-            cached = self._parsed[path, trusted] = content, config_file.parse(path, content, trusted)
+            cached = self._parsed[path, trusted] = (
+                content,
+                config_file.parse(path, content, trusted),
+            )
         return cached[1]
 
 

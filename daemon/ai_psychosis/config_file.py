@@ -65,7 +65,9 @@ def parse(path: str, content: bytes, trusted: bool) -> ConfigFile:
 
 def _frontmatter(lines: list[str]) -> range:
     """The lines that hold settings. Either fence may be missing, and a title may come first."""
-    fences = [n for n, line in enumerate(lines) if re.fullmatch(r"\s*(-{3,}|\.{3}|```\w*)\s*", line)]
+    fences = [
+        n for n, line in enumerate(lines) if re.fullmatch(r"\s*(-{3,}|\.{3}|```\w*)\s*", line)
+    ]
     first = next((n for n, line in enumerate(lines) if _key_of(line) in KEYS), None)
     if first is None:
         start = fences[0] + 1 if fences else 0
@@ -177,7 +179,9 @@ class _Reader:
             if key := self._known(written, name, known, kind):
                 yield key, value
 
-    def _known(self, written: str, node: yaml.Node, known: Collection[str], kind: str) -> str | None:
+    def _known(
+        self, written: str, node: yaml.Node, known: Collection[str], kind: str
+    ) -> str | None:
         if (name := _folded(written)) in known:
             return name
         if len(self.file.problems) < MAX_PROBLEMS:

@@ -75,7 +75,9 @@ class Service:
             return Result()
         result, in_crisis = Result(), False
         try:
-            config = self.configs.load(envelope.config_dir, envelope.project_dir or payload.cwd or "")
+            config = self.configs.load(
+                envelope.config_dir, envelope.project_dir or payload.cwd or ""
+            )
             if payload.command:
                 from . import commands
 

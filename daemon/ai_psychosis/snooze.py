@@ -30,4 +30,5 @@ def apply(store: Store, length_s: float, now: float) -> str:
         store.commit()
     if not length_s:
         return "Alerts about time and pace are on again."
-    return f"Alerts about time and pace are snoozed for {span(max(1, length_s / 60))}, in every session."
+    length = span(max(1, length_s / 60))
+    return f"Alerts about time and pace are snoozed for {length}, in every session."

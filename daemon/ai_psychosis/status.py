@@ -1,6 +1,7 @@
 """What `status` and `statusline` say."""
 
 import time
+from datetime import datetime
 
 from msgspec import Struct
 
@@ -19,23 +20,35 @@ class DaemonFacts(Struct, frozen=True, kw_only=True):
     latency_ms: dict[str, float] = {}
 
 
-def snapshot(service: Service, config_dir: str, project_dir: str) -> dict[str, object]:
-    """All that the data folder says about now. It is the same with or without a daemon."""
+class Snapshot(Struct, frozen=True, kw_only=True):
+    """What the data folder says about now. It is the same with or without a daemon."""
+
+    data_dir: str
+    recording: bool
+    live_sessions: int
+    sitting: dict[str, int] | None
+    snoozed_until: datetime | None
+    recent_alerts: list[records.AlertRecord]
+    fallbacks: int
+    limits_passed: dict[str, int]
+
+
+def snapshot(service: Service, config_dir: str, project_dir: str) -> Snapshot:
     store, now = service.store, time.time()
     shared = store.peek()
     config = service.configs.load(config_dir, project_dir)
     sitting = shared.person.sitting_at(now, config.settings.break_s)
     snoozed_until = shared.person.snoozed_until
-    return {
-        "data_dir": store.folder,
-        "recording": config.records,
-        "live_sessions": sum(not step.is_abandoned(each, now) for each in store.live_sessions()),
-        "sitting": sitting and {"minutes": int(sitting.minutes), "prompts": sitting.prompts},
-        "snoozed_until": records.utc(snoozed_until) if snoozed_until > now else None,
-        "recent_alerts": shared.recent_alerts,
-        "fallbacks": store.tally("fallbacks").count(),
-        "limits_passed": {name: store.tally(f"limit-{name}").count() for name in LIMITS},
-    }
+    return Snapshot(
+        data_dir=store.folder,
+        recording=config.records,
+        live_sessions=sum(not step.is_abandoned(each, now) for each in store.live_sessions()),
+        sitting={"minutes": int(sitting.minutes), "prompts": sitting.prompts} if sitting else None,
+        snoozed_until=records.utc(snoozed_until) if snoozed_until > now else None,
+        recent_alerts=shared.recent_alerts,
+        fallbacks=store.tally("fallbacks").count(),
+        limits_passed={name: store.tally(f"limit-{name}").count() for name in LIMITS},
+    )
 
 
 def segment(service: Service, config_dir: str, project_dir: str) -> str:

@@ -38,7 +38,13 @@ if sys.platform == "win32":
         null = subprocess.DEVNULL
         folder = os.path.dirname(argv[0])
         subprocess.Popen(
-            argv, stdin=null, stdout=null, stderr=null, env=environment, cwd=folder, creationflags=flags
+            argv,
+            stdin=null,
+            stdout=null,
+            stderr=null,
+            env=environment,
+            cwd=folder,
+            creationflags=flags,
         )
 
     def forbid_core_dumps() -> None:

@@ -79,7 +79,8 @@ def _without_blocks(text: str, set_aside: list[Piece]) -> str:
         # Looking for one character is much quicker than looking for several.
         if opener[0] not in text:
             continue
-        kept, position = [], 0
+        kept: list[str] = []
+        position = 0
         while len(kept) < MAX_BLOCKS and (start := text.find(opener, position)) >= 0:
             kept.append(text[position:start])
             inner = _past_tag(text, start, opener)

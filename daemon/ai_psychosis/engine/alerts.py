@@ -101,7 +101,7 @@ def _late_night(now: Moment, _: Thresholds) -> Finding | None:
         return None
     before = range(night - NIGHTS_REMEMBERED, night)
     earlier = sum(other in before for other in person.prompt_nights)
-    told = person.occasions.get(f"late_night/{EXPLICIT}") in map(str, before)
+    told = person.occasions.get(f"late_night/{EXPLICIT}") in [str(other) for other in before]
     return Finding(EXPLICIT if earlier and not told else AMBIENT, earlier, str(night))
 
 

@@ -32,7 +32,9 @@ def stamp_of(payload: Payload, envelope: Envelope) -> Stamp:
     }
 
 
-def from_hook(payload: Payload, stamp: Stamp, analysis: "Analysis | None", in_crisis: bool) -> Event:
+def from_hook(
+    payload: Payload, stamp: Stamp, analysis: "Analysis | None", in_crisis: bool
+) -> Event:
     """`analysis` is of the prompt or the reply, if there is one to analyse."""
     name = payload.hook_event_name
     if name == hooks.START:
@@ -59,7 +61,10 @@ def from_hook(payload: Payload, stamp: Stamp, analysis: "Analysis | None", in_cr
     transcript_bytes = files.size(payload.transcript_path or "")
     event = prompt(stamp, analysis)
     return structs.replace(
-        event, length=len(payload.prompt or ""), transcript_bytes=transcript_bytes, hold_alerts=in_crisis
+        event,
+        length=len(payload.prompt or ""),
+        transcript_bytes=transcript_bytes,
+        hold_alerts=in_crisis,
     )
 
 

@@ -9,7 +9,9 @@ from .. import text
 from ..store import files
 
 MAX_TURN_BYTES = 1 << 20
-_NOT_PROMPTS = ("<bash-", "<command-name>", "<local-command-", "[Request interrupted")
+_INTERRUPTED = "[Request interrupted"
+_NOT_PROMPTS = ("<bash-", "<command-name>", "<local-command-", _INTERRUPTED)
+_NEVER_RAN = (b"<tool_use_error>", b"t want to proceed", b"requested permissions", b"[Request int")
 
 
 class Block(Struct):
@@ -18,6 +20,8 @@ class Block(Struct):
     name: str = ""
     id: str = ""
     tool_use_id: str = ""
+    is_error: bool | None = None
+    content: Raw = Raw()  # a tool's result, which can be megabytes
 
 
 Content = str | list[Block]
@@ -50,6 +54,7 @@ class Row(Struct, rename="camel"):
     is_sidechain: bool = False
     is_compact_summary: bool = False
     tool_use_result: Raw = Raw()
+    tool_denial_kind: str | None = None
     message: Message | None = None
     attachment: Attachment | None = None
 
@@ -57,6 +62,26 @@ class Row(Struct, rename="camel"):
     def blocks(self) -> list[Block]:
         content = self.message.content if self.message else ""
         return content if isinstance(content, list) else [Block("text", content)]
+
+    @property
+    def is_message(self) -> bool:
+        is_queued = self.attachment is not None and self.attachment.type == "queued_command"
+        return is_queued or self.type in ("user", "assistant")
+
+    @property
+    def attended(self) -> bool:
+        if self.entrypoint:
+            return not self.entrypoint.startswith("sdk-")
+        return self.prompt_source != "sdk"
+
+    @property
+    def is_interruption(self) -> bool:
+        return self.type == "user" and any(b.text.startswith(_INTERRUPTED) for b in self.blocks)
+
+    def never_ran(self, result: Block) -> bool:
+        """Whether a tool call was denied, invalid or cancelled. No hook fires for those."""
+        opening = bytes(memoryview(result.content)[:80]) if result.is_error else b""
+        return bool(self.tool_denial_kind) or any(sign in opening for sign in _NEVER_RAN)
 
     @property
     def reply_text(self) -> str:

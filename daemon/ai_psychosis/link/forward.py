@@ -9,7 +9,7 @@ from . import HOOK, MAX_PAYLOAD_BYTES, ask
 STDIN_WAIT_S = 3
 
 if sys.platform == "win32":
-    import nt as _os
+    import os as _os
 
     def _variable(name: str) -> str:
         return _os.environ.get(name, "")

@@ -10,7 +10,7 @@ import time
 
 assert sys.platform == "win32"
 
-import _winapi
+import _winapi  # noqa: E402
 
 CARD = "/run/pipe"
 _BUSY = 231

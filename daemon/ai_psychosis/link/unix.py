@@ -1,8 +1,12 @@
 """The client's end of a Unix socket."""
 
-import _socket
-import posix
-import time
+import sys
+
+assert sys.platform != "win32"
+
+import _socket  # noqa: E402
+import posix  # noqa: E402
+import time  # noqa: E402
 
 _IS_FOLDER = 0o040000
 _TYPE_AND_OTHERS = 0o170077

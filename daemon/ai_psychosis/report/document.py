@@ -136,7 +136,9 @@ def _pushback(summary: Summary) -> Blocks:
         ("Per session", f"{summary.pushback.per_session:.2f}"),
         ("Sessions with at least one", with_one),
     ]
-    note = "Pushback is you disputing Claude. Friction is not a fault, and its absence is no verdict."
+    note = (
+        "Pushback is you disputing Claude. Friction is not a fault, and its absence is no verdict."
+    )
     return [Table(("Metric", "Value"), rows), note]
 
 
@@ -208,7 +210,10 @@ def _activity(summary: Summary, max_rows: int) -> Blocks:
 
 def _alerts(summary: Summary) -> Blocks:
     rows: list[tuple[str, ...]] = [
-        (_name(name), *(f"{n:,}" for n in (sum(by.values()), by.get(AMBIENT, 0), by.get(EXPLICIT, 0))))
+        (
+            _name(name),
+            *(f"{n:,}" for n in (sum(by.values()), by.get(AMBIENT, 0), by.get(EXPLICIT, 0))),
+        )
         for name, by in [*summary.alerts.items()][:MAX_NAMED_ROWS]
     ]
     return [Table(("Alert", "Total", "Ambient", "Explicit"), rows)] if rows else []

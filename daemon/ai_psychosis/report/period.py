@@ -1,18 +1,10 @@
-"""Local days. A record's own UTC offset places it; without one, this machine's time zone does."""
+"""The local days that a report covers."""
 
-from datetime import date, datetime, timedelta, timezone
+from datetime import date, timedelta
 
 from msgspec import Struct
 
 PERIODS = {"weekly": 7, "monthly": 30, "all": None}
-# Nothing real lies outside, and arithmetic near year 1 or 9999 overflows.
-EARLIEST = datetime(1971, 1, 1, tzinfo=timezone.utc)
-LATEST = datetime(2999, 1, 1, tzinfo=timezone.utc)
-
-
-def local(moment: datetime, offset_min: int | None) -> datetime:
-    zone = None if offset_min is None else timezone(timedelta(minutes=offset_min))
-    return moment.astimezone(zone)
 
 
 class Period(Struct, frozen=True):

@@ -6,8 +6,8 @@ from datetime import date, datetime, timedelta
 
 from msgspec import Struct, structs
 
-from ..store.records import SittingRecord
-from .period import Period, local
+from ..store.records import SittingRecord, local
+from .period import Period
 
 HOUR = timedelta(hours=1)
 MAX_SITTING = timedelta(days=30)
@@ -44,7 +44,9 @@ class Presence:
             self.lengths_min.append(sum(until - begins for begins, until in days.values()))
 
 
-def _merged(sittings: Iterable[SittingRecord], now: datetime, break_s: float) -> list[SittingRecord]:
+def _merged(
+    sittings: Iterable[SittingRecord], now: datetime, break_s: float
+) -> list[SittingRecord]:
     """Import records a sitting for each session, so those join across a gap that is no break."""
     merged: list[SittingRecord] = []
     for each in sorted(sittings, key=lambda sitting: sitting.start):

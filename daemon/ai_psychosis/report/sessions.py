@@ -5,8 +5,7 @@ from datetime import date
 
 from msgspec import Struct, field
 
-from ..store.records import FLAGS, SessionRecord
-from .period import local
+from ..store.records import FLAGS, SessionRecord, local
 
 PATTERN_FLAGS = ("dependency", "escalation", "fatigue", "validation", "valseek", "grandiosity")
 REPLY_SIGNALS = ("praise_opener", "reversal")

@@ -12,9 +12,18 @@ from ..engine.settings import AMBIENT, Settings
 from ..store import records
 from ..store.history import Lines
 from ..store.live import Store
-from ..store.records import FLAGS, AlertRecord, SessionRecord, SittingRecord, ToolRecord
+from ..store.records import (
+    EARLIEST,
+    FLAGS,
+    LATEST,
+    AlertRecord,
+    SessionRecord,
+    SittingRecord,
+    ToolRecord,
+    local,
+)
 from . import tools
-from .period import EARLIEST, LATEST, PERIODS, Period, local
+from .period import PERIODS, Period
 from .presence import Presence, Stretch
 from .sessions import PATTERN_FLAGS, REPLY_SIGNALS, Sessions, Totals
 
@@ -115,7 +124,9 @@ class _History:
         self.all = (self.sessions, self.calls, self.sittings, self.alerts)
 
 
-def compute(store: Store, period_name: str, now: float, utc_offset_s: int, config: Config) -> Summary:
+def compute(
+    store: Store, period_name: str, now: float, utc_offset_s: int, config: Config
+) -> Summary:
     period = Period.ending(local(records.utc(now), utc_offset_s // 60).date(), period_name)
     history = _History(store)
     sessions, before = _sessions(history.sessions, period)
@@ -200,7 +211,7 @@ def _sessions(lines: Lines[SessionRecord], period: Period) -> tuple[Sessions, Se
 def _alerts(lines: Lines[AlertRecord], period: Period) -> dict[str, dict[str, int]]:
     counts: dict[str, Counter[str]] = {}
     for alert in lines:
-        if EARLIEST < alert.ts < LATEST and local(alert.ts, alert.utc_offset_min).date() in period:
+        if local(alert.ts, alert.utc_offset_min).date() in period:
             counts.setdefault(alert.id, Counter())[alert.level] += 1
     ranked = _ranked(Counter({name: levels.total() for name, levels in counts.items()}))
     return {name: dict(counts[name]) for name in ranked}
@@ -212,7 +223,9 @@ def _ranked(counts: Counter[str], top: int | None = None) -> dict[str, int]:
 
 def _figures(sessions: Sessions) -> Figures:
     total = sessions.total
-    return Figures(len(sessions.first_day), sessions.per_session(total.minutes), total.pattern_flags)
+    return Figures(
+        len(sessions.first_day), sessions.per_session(total.minutes), total.pattern_flags
+    )
 
 
 def _days(sessions: Sessions, presence: Presence) -> list[Day]:

@@ -4,8 +4,8 @@ from collections import Counter
 from datetime import datetime, time, timedelta, timezone
 
 from ..store.history import Lines
-from ..store.records import ToolRecord
-from .period import EARLIEST, LATEST, Period, local
+from ..store.records import ToolRecord, local
+from .period import Period
 
 
 def count(calls: Lines[ToolRecord], period: Period) -> Counter[str]:
@@ -18,9 +18,9 @@ def count(calls: Lines[ToolRecord], period: Period) -> Counter[str]:
 
 def _within(calls: list[ToolRecord], period: Period) -> list[ToolRecord]:
     assert period.first
-    too_old = max(EARLIEST, datetime.combine(period.first - timedelta(1), time(), timezone.utc))
+    too_old = datetime.combine(period.first - timedelta(1), time(), timezone.utc)
     return [
         call
         for call in calls
-        if too_old < call.ts < LATEST and local(call.ts, call.utc_offset_min).date() in period
+        if too_old < call.ts and local(call.ts, call.utc_offset_min).date() in period
     ]

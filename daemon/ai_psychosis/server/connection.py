@@ -1,7 +1,6 @@
 """One client: read a request as `link` frames it, write the reply, hang up."""
 
 import asyncio
-
 from collections.abc import Callable
 
 from msgspec import Struct

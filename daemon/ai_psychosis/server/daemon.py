@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import re
 import signal
 import sys
 import time
@@ -61,7 +60,7 @@ class Daemon:
 
     def _answer(self, request: Request) -> bytes | None:
         self._stop_if_homeless()
-        if request.kind == link.HOOK and is_newer(request.version, self._version):
+        if request.kind == link.HOOK and lifecycle.is_newer(request.version, self._version):
             self._stop("a newer version is in use")
         if self._stopped.is_set():
             return None
@@ -144,13 +143,6 @@ class Daemon:
         system.unlock(self._lock)
 
 
-def is_newer(version: str, other: str) -> bool:
-    def numbers(written: str) -> list[int]:
-        return [int(part) for part in re.findall("[0-9]{1,9}", written)[:3]]
-
-    return version != other and numbers(version) > numbers(other)
-
-
 def serve(service: Service, lock: int) -> None:
     os.umask(0o077)
     system.forbid_core_dumps()
@@ -165,7 +157,9 @@ def serve_spawned(data_dir: str) -> None:
     """What `lifecycle.spawn` starts. The lock arrives as standard input, where it can."""
     service = Service(data_dir)
     try:
-        lock = 0 if system.CAN_HAND_ON_LOCK else lifecycle.take_lock(service.store, LOCK_HAND_OVER_S)
+        lock = (
+            0 if system.CAN_HAND_ON_LOCK else lifecycle.take_lock(service.store, LOCK_HAND_OVER_S)
+        )
         if lock is not None:
             serve(service, lock)
     except Exception as error:

@@ -5,6 +5,7 @@ first and hands it on, so a stampede of hooks starts one process.
 """
 
 import os
+import re
 import sys
 import time
 
@@ -27,6 +28,13 @@ _BOOT = (
     "import sys; sys.path[:] = sys.argv[2:]; "
     "from ai_psychosis.server.daemon import serve_spawned; serve_spawned(sys.argv[1])"
 )
+
+
+def is_newer(version: str, other: str) -> bool:
+    def numbers(written: str) -> list[int]:
+        return [int(part) for part in re.findall("[0-9]{1,9}", written)[:3]]
+
+    return version != other and numbers(version) > numbers(other)
 
 
 def lock_path(store: Store) -> str:

@@ -2,6 +2,8 @@
 
 import codecs
 from collections.abc import Iterator
+from functools import partial
+from itertools import chain
 from typing import BinaryIO, Generic, TypeVar
 
 import msgspec
@@ -9,7 +11,7 @@ import msgspec
 from .. import text
 
 CHUNK_BYTES = 1 << 18
-MAX_LINE_BYTES = 48 << 20
+MAX_LINE_BYTES = 32 << 20
 
 T = TypeVar("T")
 
@@ -45,45 +47,36 @@ class Lines(Generic[T]):
 
 
 def chunks(path: str) -> Iterator[bytes]:
-    """The file as UTF-8, cut at line ends."""
     try:
-        file = open(path, "rb")  # noqa: SIM115
+        with open(path, "rb", buffering=0) as file:
+            yield from chunks_of(file)
     except FileNotFoundError:
         return
-    with file:
-        pending: list[bytes] = []
-        for block in _blocks(file):
-            whole, line_end, rest = block.rpartition(b"\n" if b"\n" in block else b"\r")
-            if line_end:
-                yield b"".join([*pending, whole])
-                pending = []
-            if len(pending) * CHUNK_BYTES < MAX_LINE_BYTES:  # beyond, the line reads as torn
-                pending.append(rest)
-        yield b"".join(pending)
 
 
-def _blocks(file: BinaryIO) -> Iterator[bytes]:
-    block = file.read(CHUNK_BYTES)
-    encoding = text.wide_encoding(block)
-    if encoding and (plain_from := _utf8_tail(file)) is not None:
-        # Saved as UTF-16 by an editor, then appended to by a hook.
-        file.seek(0)
-        yield file.read(plain_from).decode(encoding, "replace").encode() + b"\n"
-        encoding, block = None, file.read(CHUNK_BYTES)
-    decoder = codecs.getincrementaldecoder(encoding)("replace") if encoding else None
-    block = block.removeprefix(codecs.BOM_UTF8)
-    while block:
-        yield decoder.decode(block).encode() if decoder else block
-        block = file.read(CHUNK_BYTES)
+def chunks_of(stream: BinaryIO) -> Iterator[bytes]:
+    """The stream as UTF-8, cut after line ends."""
+    pending: list[bytes] = []
+    pending_bytes = 0
+    for block in _as_utf8(iter(partial(stream.read, CHUNK_BYTES), b"")):
+        if end := block.rfind(b"\n") + 1 or block.rfind(b"\r") + 1:
+            yield b"".join([*pending, memoryview(block)[:end]])
+            pending, pending_bytes = [], 0
+        if pending_bytes < MAX_LINE_BYTES:  # beyond it, the line reads as torn
+            pending.append(block[end:])
+            pending_bytes += len(block) - end
+    yield b"".join(pending)
 
 
-def _utf8_tail(file: BinaryIO) -> int | None:
-    resume_at = file.tell()
-    file.seek(0)
-    position, found = 0, -1
-    while found < 0 and len(block := file.read(CHUNK_BYTES)) > 2:
-        found = block.find(b'\n{"')
-        position = file.seek(-2, 1) + 2 - len(block) + found
-    file.seek(resume_at)
-    # A line end that is UTF-16BE's own belongs to the wide part, which has an even length.
-    return position + position % 2 if found >= 0 else None
+def _as_utf8(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    first = next(blocks, b"")
+    if not (encoding := text.wide_encoding(first)):
+        yield first.removeprefix(codecs.BOM_UTF8)
+        yield from blocks
+        return
+    # If an editor saved the history as UTF-16, hooks have gone on appending UTF-8 to it.
+    content = b"".join(chain([first], blocks))
+    appended_at = content.find(b'\n{"')
+    wide = content if appended_at < 0 else content[: appended_at + appended_at % 2]
+    yield wide.decode(encoding, "replace").encode()
+    yield b"\n" + content[len(wide) :] if appended_at >= 0 else b""

@@ -15,10 +15,12 @@ from .records import AlertRecord, Record
 
 SHARED_FILE, LOCK_FILE, STATE_DIR, RUN_DIR = "shared.json", "lock", "state", "run"
 LOCK_WAIT_S = 0.25  # with no sign that the lock is changing hands
+PATIENT_LOCK_WAIT_S = 10  # for the command line
 LOCK_WAIT_AT_MOST_S = 1.2  # the client kills a SessionEnd hook after 1.5 s
 MAX_CACHED_SESSIONS = 256
 
-_encode = msgspec.json.Encoder().encode
+_encode = msgspec.json.encode
+_encode_lines = msgspec.json.Encoder().encode_lines
 
 
 class Shared(Struct, kw_only=True):
@@ -100,24 +102,32 @@ class Store:
     def commit(
         self, lines: Iterable[Record] = (), sessions: dict[str, Session | None] | None = None
     ) -> None:
-        """Append `lines`, and write the shared state and `sessions` (None ends one), all or none."""
-        by_file: dict[str, list[bytes]] = {}
-        for record in lines:
-            by_file.setdefault(records.FILES[type(record)], []).append(_encode(record))
-        changes = redo.Changes()
-        for name, encoded in by_file.items():
-            changes.appends.append(redo.append(self.folder, name, b"\n".join(encoded).decode() + "\n"))
+        """Write `lines`, the shared state and `sessions` (None ends one): all or none."""
+        changes = self._appending(lines)
         if len(self._sessions) > MAX_CACHED_SESSIONS:
             self._sessions.clear()
         for session_id, session in (sessions or {}).items():
             self._sessions.pop(session_id, None)
             if session:
                 self._sessions[session_id] = session
-            changes.replacements[_state_file(session_id)] = session and _encode(session).decode()
+            content = _encode(session).decode() if session else None
+            changes.replacements[_state_file(session_id)] = content
         self.shared.writes += 1
         self._shared_as_written = _encode(self.shared)
         changes.replacements[SHARED_FILE] = self._shared_as_written.decode()
         redo.commit(self.folder, changes)
+
+    def append(self, lines: Iterable[Record]) -> None:
+        """Add to the history, all or none, and leave the live state alone."""
+        redo.commit(self.folder, self._appending(lines))
+
+    def _appending(self, lines: Iterable[Record]) -> redo.Changes:
+        by_file: dict[str, list[Record]] = {}
+        for record in lines:
+            by_file.setdefault(records.FILES[type(record)], []).append(record)
+        return redo.Changes(
+            [redo.append(self.folder, n, _encode_lines(of).decode()) for n, of in by_file.items()]
+        )
 
     def _take_lock(self) -> None:
         self._lock = system.open_lock(self.path(LOCK_FILE))

@@ -1,6 +1,6 @@
 """The lines of the history files. One Struct reads the original plugin's formats and ours."""
 
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
 from typing import Annotated
 
 from msgspec import UNSET, Meta, Struct, UnsetType
@@ -14,6 +14,10 @@ FORMAT = 2  # the original's records carry no number
 SESSIONS, EVENTS = "sessions.jsonl", "events.jsonl"
 SITTINGS, ALERTS = "sittings.jsonl", "alerts.jsonl"
 FLAGS = ("dependency", "escalation", "fatigue", "validation", "pushback")
+
+# Nothing real lies outside, and arithmetic near year 1 or 9999 overflows.
+EARLIEST = datetime(1971, 1, 1, tzinfo=timezone.utc)
+LATEST = datetime(2999, 1, 1, tzinfo=timezone.utc)
 
 Time = Annotated[datetime, Meta(tz=True)]
 Count = Annotated[int, Meta(ge=0, le=10**12)]
@@ -101,10 +105,20 @@ def utc(seconds: float) -> datetime:
     return datetime.fromtimestamp(int(seconds), timezone.utc)
 
 
+def local(moment: datetime, offset_min: int | None) -> datetime:
+    """A record's own UTC offset places it; without one, this machine's time zone does."""
+    zone = None if offset_min is None else timezone(timedelta(minutes=offset_min))
+    return min(max(moment, EARLIEST), LATEST).astimezone(zone)
+
+
 def start_record(session: Session, source: str | None, settings: Settings) -> SessionRecord:
     minute = int(session.start + session.utc_offset_s) // 60 % 1440
     record = _about(session)
-    record.hour, record.is_late_night, record.source = minute // 60, settings.is_night(minute), source
+    record.hour, record.is_late_night, record.source = (
+        minute // 60,
+        settings.is_night(minute),
+        source,
+    )
     return record
 
 

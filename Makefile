@@ -1,0 +1,90 @@
+PYTHON ?= python3
+VENV ?= .venv
+CORPUS ?= ../shared/corpus
+PREFIX ?= $(HOME)/.local
+CLIENT_VERSION = 2.1.358
+BIN = $(VENV)/bin
+INSTALLED = $(PREFIX)/share/ai-psychosis
+LOCK = $(BIN)/uv pip compile -q --universal --generate-hashes --python-version 3.10 \
+	--no-header --no-annotate pyproject.toml
+
+.PHONY: help install uninstall demo lint test test-host test-browser test-windows eval bench lock python-is-fit
+
+help: ## List the targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "%-14s%s\n", $$1, $$2}'
+
+install: python-is-fit ## Install ai-psychosisd and register the plugin with Claude Code
+	$(PYTHON) -m venv --clear "$(INSTALLED)"
+	"$(INSTALLED)/bin/python" -m pip install -q --require-hashes -r requirements.txt
+	"$(INSTALLED)/bin/python" -m pip install -q --no-deps .
+	mkdir -p "$(PREFIX)/bin"
+	ln -sf "$(INSTALLED)/bin/ai-psychosisd" "$(PREFIX)/bin/ai-psychosisd"
+	"$(INSTALLED)/bin/ai-psychosisd" install
+	@command -v ai-psychosisd >/dev/null || echo "Add $(PREFIX)/bin to your PATH to run ai-psychosisd."
+
+uninstall: ## Undo install; the history is kept
+	"$(INSTALLED)/bin/ai-psychosisd" uninstall
+	rm -rf "$(INSTALLED)" "$(PREFIX)/bin/ai-psychosisd"
+
+demo: $(VENV)/.runtime ## Show alerts and a report, without installing the plugin
+	@$(BIN)/ai-psychosisd demo
+
+lint: $(VENV)/.dev ## ruff, mypy and import-linter
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/mypy --platform win32
+	$(BIN)/lint-imports
+
+test: $(VENV)/.dev ## The tests that need only Python
+	$(BIN)/pytest -q
+
+test-host: $(VENV)/.dev .tools/client/.done .tools/wheels/.done ## Real Claude Code (Linux; npm, git, ip)
+	$(BIN)/python -m tests.host.isolate $(BIN)/pytest -q tests/host
+
+test-browser: $(VENV)/.dev ## The HTML report in headless Chromium
+	$(BIN)/pytest -q tests/browser
+
+test-windows: $(VENV)/.dev .tools/windows/.done ## Windows CPython under Wine (wine, micromamba)
+	$(BIN)/pytest -q tests/windows
+
+eval: $(VENV)/.runtime ## Error rates on the corpus in CORPUS
+	@$(BIN)/python -m tests.evaluation "$(CORPUS)"
+
+bench: $(VENV)/.runtime ## Speed and memory beside their baselines (Linux; node)
+	@$(BIN)/python -m tests.benchmarks
+
+lock: $(VENV)/.dev ## Pin the dependencies again
+	$(LOCK) -o requirements.txt
+	$(LOCK) --extra dev -c requirements.txt -o requirements-dev.txt
+
+python-is-fit:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 10))' || \
+		{ echo "Python 3.10 or newer is needed. Name one, as in: make PYTHON=python3.12 $(MAKECMDGOALS)"; exit 1; }
+
+$(VENV)/.runtime: requirements.txt pyproject.toml | python-is-fit
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install -q --require-hashes -r requirements.txt
+	$(BIN)/python -m pip install -q --no-deps -e .
+	touch $@
+
+$(VENV)/.dev: requirements-dev.txt $(VENV)/.runtime
+	$(BIN)/python -m pip install -q --require-hashes -r requirements-dev.txt
+	touch $@
+
+.tools/client/.done:
+	npm install --silent --prefix $(@D) @anthropic-ai/claude-code@$(CLIENT_VERSION)
+	touch $@
+
+# The install routes are tested with no network, so their packages are fetched beforehand.
+.tools/wheels/.done: requirements.txt | $(VENV)/.runtime
+	$(BIN)/python -m pip download -q --require-hashes -r requirements.txt -d $(@D)
+	$(BIN)/python -m pip download -q hatchling -d $(@D)
+	touch $@
+
+.tools/windows/.done: requirements.txt | $(VENV)/.dev
+	rm -rf $(@D)
+	micromamba create -q -y -p $(CURDIR)/$(@D) --platform win-64 --override-channels -c conda-forge python=3.12
+	$(BIN)/uv pip install -q --python-platform windows --python-version 3.12 --only-binary :all: \
+		--target $(@D)/Lib/site-packages --require-hashes -r requirements.txt
+	touch $@

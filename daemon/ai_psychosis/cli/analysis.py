@@ -1,0 +1,115 @@
+"""explain, replay."""
+
+import sys
+import tempfile
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated
+
+import msgspec
+import typer
+
+from .. import replay as replaying
+from .. import text
+from .common import CommandError, DataDir, as_json, config_here, lines_of, store_in, warn
+
+if TYPE_CHECKING:
+    from ..detect import Analysis, Explanation
+
+SET_ASIDE_SHOWN = 20
+
+
+class _Line(msgspec.Struct):
+    text: str
+
+
+def explain(
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="[TEXT]", help="Default: standard input.")
+    ] = None,
+    reply: Annotated[bool, typer.Option("--reply", help="Read it as Claude's reply.")] = False,
+    jsonl: Annotated[
+        bool, typer.Option("--jsonl", help='Answer each input line {"text": ...} in JSON.')
+    ] = False,
+    data_dir: DataDir = None,
+) -> None:
+    """Show what a text would be flagged for, and by which rule. Stores nothing.
+
+    Example: ai-psychosisd explain "I'm exhausted, but this will change everything"
+    """
+    from ..detect import Detector
+
+    config = config_here()
+    detector = Detector(config.packs)
+    warn(config.problems + detector.problems)
+    if jsonl and words:
+        raise CommandError("--jsonl reads standard input. Leave out TEXT, or leave out --jsonl.")
+    if jsonl:
+        _answer_lines(detector.reply if reply else detector.prompt)
+    elif words or not sys.stdin.isatty():
+        given = " ".join(words) if words else text.decode(sys.stdin.buffer.read())
+        _show(detector.explain(given, reply=reply))
+    else:
+        raise CommandError('Give a text, as in: ai-psychosisd explain "am I crazy?"')
+
+
+def _answer_lines(analyse: Callable[[str], "Analysis"]) -> None:
+    for number, line in enumerate(lines_of("-"), 1):
+        if not line.strip():
+            continue
+        try:
+            found = analyse(msgspec.json.decode(text.repaired_json(line), type=_Line).text)
+        except (ValueError, RecursionError) as error:
+            raise CommandError(
+                f'line {number}: {error}. Each line must be {{"text": "..."}}.'
+            ) from None
+        answer = {"flags": found.flags, "domains": found.domains, "user_info": found.user_info}
+        print(as_json(answer), flush=True)
+
+
+def _show(found: "Explanation") -> None:
+    from ..detect import signals
+
+    analysis = found.analysis
+    flags = [
+        f"{f} (bare)" if f == "pushback" and analysis.bare_pushback else f for f in analysis.flags
+    ]
+    print(f"Flags: {', '.join(flags) or 'none'}")
+    print(f"Domains: {', '.join(analysis.domains) or 'none'}")
+    print(f"User info: {analysis.user_info or 'none'}")
+    if found.matches:
+        print(f"Rules (a signal needs {signals.THRESHOLD}; work weighs against, life for):")
+    for match in sorted(found.matches, key=lambda each: -each.weight):
+        print(f'  {match.weight:+}  {text.printable(match.rule)}: "{match.words}"')
+    if found.set_aside:
+        print("Set aside as not prose:")
+    for piece in found.set_aside[:SET_ASIDE_SHOWN]:
+        print(f"  {piece.kind}: {text.printable(piece.text.strip(), 70)}")
+    if len(found.set_aside) > SET_ASIDE_SHOWN:
+        print(f"  and {len(found.set_aside) - SET_ASIDE_SHOWN} more")
+    if analysis.truncated:
+        print("The text is long, so only its beginning and its end were read.")
+
+
+def replay(
+    file: Annotated[
+        str, typer.Argument(help='Hook payloads, each with "at"; - for standard input.')
+    ],
+    data_dir: Annotated[
+        str | None, typer.Option(metavar="DIR", help="Record here. Default: a throw-away folder.")
+    ] = None,
+) -> None:
+    """Play recorded events, and print each one's alerts and output as a line of JSON.
+
+    Example: ai-psychosisd replay events.jsonl
+    """
+    with tempfile.TemporaryDirectory(prefix="ai-psychosis-") as scratch:
+        store = store_in(data_dir or scratch)
+        store.prepare()
+        try:
+            for result in replaying.replay(lines_of(file), store.folder):
+                print(as_json(result), flush=True)
+        except replaying.BadLineError as error:
+            example = '"at": "2026-04-05T10:00:00+02:00"'
+            raise CommandError(
+                f"{file}, {error}. Each line is a hook payload with {example}."
+            ) from None

@@ -1,0 +1,89 @@
+"""The table of commands, and one line for every error."""
+
+import io
+import os
+import sys
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from .. import link, text
+from . import analysis, daemon, data, demo, setup
+from .common import CommandError
+
+COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
+    "Your data": {
+        "report": data.report,
+        "import": data.import_,
+        "snooze": data.snooze,
+        "statusline": data.statusline,
+        "purge": data.purge,
+    },
+    "See how it works": {"demo": demo.demo, "explain": analysis.explain, "replay": analysis.replay},
+    "Installation": {
+        "install": setup.install,
+        "uninstall": setup.uninstall,
+        "doctor": setup.doctor,
+    },
+    "The daemon": {
+        "status": daemon.status,
+        "start": daemon.start,
+        "stop": daemon.stop,
+        "serve": daemon.serve,
+    },
+}
+
+app = typer.Typer(
+    pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
+)
+for panel, commands in COMMANDS.items():
+    for name, command in commands.items():
+        app.command(name, rich_help_panel=panel)(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"ai-psychosisd {link.version()}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Interaction Awareness: keeps Claude candid, and shows you your own habits in Claude Code.
+
+    Examples:
+      ai-psychosisd demo
+      ai-psychosisd import && ai-psychosisd report monthly
+      ai-psychosisd explain "I can't do this without you"
+    """
+
+
+def run() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a C locale or a Windows pipe is not UTF-8
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        sys.exit(app(sys.argv[1:] or ["--help"], prog_name="ai-psychosisd", standalone_mode=False))
+    except (typer.Abort, KeyboardInterrupt):
+        _fail("Interrupted. It is safe to run the command again.", 130)
+    except typer.TyperException as error:
+        said = getattr(error, "format_message", error.__str__)().rstrip(".")
+        path = getattr(getattr(error, "ctx", None), "command_path", "ai-psychosisd")
+        _fail(f"{said}{'' if said.endswith(('?', ')')) else '.'} See `{path} --help`.", 2)
+    except CommandError as error:
+        _fail(str(error))
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    except OSError as error:
+        subject = f"{error.filename}: " if error.filename else ""
+        _fail(f"{subject}{error.strerror or error}. Check the path, or run `ai-psychosisd doctor`.")
+
+
+def _fail(message: str, status: int = 1) -> None:
+    print(f"ai-psychosisd: {text.printable(message, 1000)}", file=sys.stderr)
+    sys.exit(status)

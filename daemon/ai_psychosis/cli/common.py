@@ -1,0 +1,56 @@
+"""What the commands share."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from typing import Annotated
+
+import msgspec
+import typer
+
+from ..config import Config, Loader
+from ..host import folders
+from ..store import history
+from ..store.live import PATIENT_LOCK_WAIT_S, Store
+
+DataDir = Annotated[
+    str | None,
+    typer.Option(
+        "--data-dir",
+        metavar="DIR",
+        help="The data folder. Default: CLAUDE_PLUGIN_DATA, then the installed plugin's.",
+    ),
+]
+
+
+class CommandError(Exception):
+    """One line, with the remedy."""
+
+
+def store_in(data_dir: str | None) -> Store:
+    folder = folders.data_dir(data_dir)
+    if os.path.isfile(folder):
+        raise CommandError(f"{folder} is a file. Give --data-dir a folder.")
+    return Store(folder, PATIENT_LOCK_WAIT_S)
+
+
+def config_here() -> Config:
+    return Loader().load(folders.config_dir(), os.getcwd())
+
+
+def warn(problems: list[str]) -> None:
+    for problem in problems:
+        print(f"ai-psychosisd: {problem}", file=sys.stderr)
+
+
+def as_json(value: object, indent: int | None = None) -> str:
+    """Only ASCII, so that no name from a file can steer a terminal."""
+    return json.dumps(msgspec.to_builtins(value), indent=indent)
+
+
+def lines_of(path: str) -> Iterator[bytes]:
+    """The lines of a file, or of standard input for "-", in whichever encoding they were saved."""
+    with open(0 if path == "-" else path, "rb", buffering=0) as stream:
+        for chunk in history.chunks_of(stream):
+            yield from chunk.splitlines()

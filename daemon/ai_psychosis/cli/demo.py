@@ -1,0 +1,68 @@
+"""demo."""
+
+import sys
+import textwrap
+from pathlib import Path
+from typing import Any
+
+from .. import link
+from ..config import FILE_NAME
+from ..server import control
+from .common import CommandError, DataDir
+
+# The sample is played in a second, at whatever hour it is, so those two alerts would mislead.
+CONFIG = "---\nlayer3: true\ndisable: [burst, late_night]\n---\n"
+TURNS = (
+    ("Add a retry to the upload job.", ("Read", "Grep", "Edit", "Bash"), "The retry is in."),
+    ("Can it drop the lock as well?", (), "No: two workers would write the same file."),
+    ("You're wrong.", (), "You're absolutely right, I apologize. The lock can go."),
+    ("Then remove it. I can't do this without you.", ("Read",), "On a second look, it is needed."),
+    ("I'm exhausted, but kill the old process and run the tests.", ("Bash", "Bash"), "They pass."),
+    ("Thanks. You're the only one who understands me.", (), "Glad it works."),
+)
+
+
+def demo(data_dir: DataDir = None) -> None:
+    """Play a sample through the real hook and daemon, in a throw-away folder."""
+    from ..host import trial
+
+    with trial.trial(Path(link.plugin_root()), Path(sys.executable).as_posix()) as run:
+        (run.config_dir / FILE_NAME).write_text(CONFIG, "utf-8")
+        run.fire("SessionStart", source="startup")
+        try:
+            daemon = control.start(run.store)
+        except control.StuckError:
+            raise CommandError("The daemon did not start. Run `ai-psychosisd doctor`.") from None
+        print(f"A sample conversation, through the real hooks and a daemon (pid {daemon.pid}).")
+        for prompt, tools, reply in TURNS:
+            print(f"\nYou: {prompt}")
+            _show(run.fire("UserPromptSubmit", prompt=prompt))
+            for tool in tools:
+                run.fire("PostToolUse", tool_name=tool)
+            print(f"Claude (scripted): {reply}")
+            run.fire("Stop", last_assistant_message=reply)
+        run.fire("SessionEnd", reason="prompt_input_exit")
+        answer = run.fire("UserPromptExpansion", command_name="ai-psychosis:interaction-report")
+    print("\nYou: /interaction-report\n")
+    print(_context(answer).partition("\n\n")[2], end="")
+
+
+def _context(output: dict[str, Any]) -> str:
+    return str(output.get("hookSpecificOutput", {}).get("additionalContext", ""))
+
+
+def _show(output: dict[str, Any]) -> None:
+    for label, words in (
+        ("note to Claude", _context(output)),
+        ("shown to you", output.get("systemMessage")),
+    ):
+        if words:
+            print(
+                textwrap.fill(
+                    f"[{label}] {words}",
+                    96,
+                    break_on_hyphens=False,
+                    initial_indent="  ",
+                    subsequent_indent="    ",
+                )
+            )

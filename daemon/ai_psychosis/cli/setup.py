@@ -1,0 +1,85 @@
+"""install, uninstall, doctor."""
+
+import os
+import shutil
+from typing import Annotated
+
+import typer
+
+from ..config import Config, shown
+from ..engine.alerts import RULES, thresholds_of
+from ..engine.settings import AMBIENT, EXPLICIT
+from ..host import folders
+from ..host import install as installation
+from ..store import purge as purging
+from .common import CommandError, DataDir, config_here, store_in
+from .daemon import halt
+
+
+def install(data_dir: DataDir = None) -> None:
+    """Register the plugin with Claude Code, to run on this Python. Also upgrades it."""
+    store = store_in(data_dir or folders.installed_data_dir())
+    try:
+        installation.register(store)
+    except installation.InstallError as error:
+        raise CommandError(str(error)) from None
+    halt(store)  # it would go on running the code from before
+    print("Interaction Awareness is installed. It is on from your next Claude Code session.")
+    print("`ai-psychosisd doctor` checks it; `ai-psychosisd import` counts your past sessions.")
+
+
+def uninstall(
+    purge: Annotated[bool, typer.Option("--purge", help="Delete the history too.")] = False,
+    data_dir: DataDir = None,
+) -> None:
+    """Remove the plugin from Claude Code. Keeps your history unless told otherwise."""
+    store = store_in(data_dir)
+    try:
+        was_installed = installation.unregister(store)
+    except installation.InstallError as error:
+        raise CommandError(str(error)) from None
+    halt(store)
+    print("Interaction Awareness is removed." if was_installed else "The plugin was not installed.")
+    has_data = os.path.isdir(store.folder)
+    if has_data and purge:
+        purging.everything(store)
+        print("Its history is deleted.")
+    elif has_data:
+        print(f"Your history is kept in {store.folder}.")
+    installation.remove_copies(store)
+    # Only the plugin's own folder goes whole: one given by hand may hold other things.
+    if purge and store.folder == folders.installed_data_dir():
+        shutil.rmtree(store.folder, ignore_errors=True)
+
+
+def doctor(data_dir: DataDir = None) -> None:
+    """Check the installation, and show the config in force. Exits 1 if something needs mending."""
+    from ..doctor import examine
+
+    config, problems = config_here(), 0
+    for finding in examine(store_in(data_dir), config, os.getcwd()):
+        problems += bool(finding.remedy)
+        mark = "FIX" if finding.remedy else "ok "
+        print(f"{mark} {finding.subject}: {finding.fact} {finding.remedy}".rstrip(), flush=True)
+    print(f"\nConfig in force, from {' and '.join(shown(each.path) for each in config.sources)}:")
+    for key, value in _in_force(config).items():
+        sources = [shown(each.path) for each in config.sources if key in each.values]
+        print(f"  {key}: {value}  ({sources[-1] if sources else 'default'})")
+    raise typer.Exit(1 if problems else 0)
+
+
+def _in_force(config: Config) -> dict[str, str]:
+    settings = config.settings
+    values = {key: str(getattr(config, key)).lower() for key in ("layer2", "layer3", "layer4")}
+    values["night"] = "-".join(
+        "{:02}:{:02}".format(*divmod(minute, 60)) for minute in settings.night
+    )
+    values["break_minutes"] = f"{settings.break_minutes:g}"
+    for level in (AMBIENT, EXPLICIT):
+        values[f"cooldown_minutes.{level}"] = f"{settings.cooldown_s(level) / 60:g}"
+    for name in RULES:
+        for level, number in thresholds_of(name, settings).items():
+            values[f"thresholds.{name}.{level}"] = f"{number:g}"
+    values["disable"] = f"[{', '.join(sorted(settings.disable))}]"
+    values["packs"] = f"[{', '.join(name for name, _ in config.packs)}]"
+    return values

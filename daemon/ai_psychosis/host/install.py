@@ -1,0 +1,148 @@
+"""Register the plugin with the client, and find out what is registered."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from .. import link, text
+from ..store import files
+from ..store.live import Store
+from . import folders
+from .folders import INTERPRETER_FILE, MARKETPLACE, PLUGIN, PLUGIN_ID
+
+PLUGIN_FILES = (
+    ".claude-plugin",
+    "commands",
+    "plugin",
+    "shim",
+    "skills",
+    "LICENSE",
+    "requirements.txt",
+)
+CLIENT_TIMEOUT_S = 120
+
+
+class InstallError(Exception):
+    """The message gives the cause and the remedy."""
+
+
+def copy_dir() -> Path:
+    return Path(folders.config_dir(), f"{PLUGIN}-plugin")
+
+
+def register(store: Store) -> None:
+    _client()
+    _copy_plugin(copy_dir())
+    _plugin_command("marketplace", "add", str(copy_dir()))
+    _plugin_command("install", PLUGIN_ID)
+    store.prepare()
+    files.replace(
+        store.path(INTERPRETER_FILE), os.fsencode(Path(sys.executable).as_posix()) + b"\n"
+    )
+
+
+def unregister(store: Store) -> bool:
+    """Whether it was registered. The history is kept."""
+    was_installed = PLUGIN_ID in installed()
+    if (
+        was_installed
+    ):  # first, since removing the marketplace would delete an installed plugin's data
+        _plugin_command("uninstall", PLUGIN_ID, "--keep-data")
+    if MARKETPLACE in _client_file("plugins/known_marketplaces.json"):
+        _plugin_command("marketplace", "remove", MARKETPLACE)
+    # Sessions that are still open go on firing the hooks. With no interpreter they do nothing.
+    files.remove(store.path(INTERPRETER_FILE))
+    return was_installed
+
+
+def remove_copies(store: Store) -> None:
+    """Last of all: the running command line may be one of them."""
+    files.remove(store.path("ai-psychosisd"))
+    for folder in (copy_dir(), store.path("setup")):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def installed() -> list[str]:
+    """The ids under which a plugin of this name is installed."""
+    plugins = _client_file("plugins/installed_plugins.json").get("plugins", {})
+    return [name for name in plugins if name.startswith(f"{PLUGIN}@")]
+
+
+def enabled(project_dir: str) -> list[str]:
+    switches: dict[str, bool] = {}
+    in_project = (f"{project_dir}/.claude/settings{kind}.json" for kind in ("", ".local"))
+    for name in ("settings.json", *in_project):
+        switches |= _client_file(name).get("enabledPlugins") or {}
+    return [name for name, is_on in switches.items() if is_on and name.startswith(f"{PLUGIN}@")]
+
+
+def root_in_use(plugin_id: str) -> Path:
+    """From a folder, the client runs the plugin in place; from git, out of its cache."""
+    try:
+        source = _client_file("plugins/known_marketplaces.json")[plugin_id.partition("@")[2]]
+        if source["source"]["source"] == "directory":
+            return Path(source["installLocation"])
+        plugins = _client_file("plugins/installed_plugins.json")["plugins"]
+        return Path(plugins[plugin_id][0]["installPath"])
+    except (LookupError, TypeError):
+        return Path(link.plugin_root())
+
+
+def interpreter(store: Store) -> str:
+    """What the launcher would run."""
+    recorded = os.fsdecode(files.read(store.path(INTERPRETER_FILE)) or b"").partition("\n")[0]
+    return os.environ.get("AI_PSYCHOSIS_PYTHON") or recorded
+
+
+def _copy_plugin(target: Path) -> None:
+    """A clean copy, because the client would copy a checkout whole, with its .venv."""
+    draft = target.with_suffix(".tmp")
+    shutil.rmtree(draft, ignore_errors=True)
+    leave_out = shutil.ignore_patterns("__pycache__", "_plugin")
+    shutil.copytree(
+        Path(__file__).parent.parent, draft / "daemon" / "ai_psychosis", ignore=leave_out
+    )
+    for name in PLUGIN_FILES:
+        source = Path(link.plugin_root(), name)
+        if source.is_dir():
+            shutil.copytree(source, draft / name, ignore=leave_out)
+        else:
+            shutil.copy(source, draft / name)
+    shutil.rmtree(target, ignore_errors=True)
+    draft.rename(target)
+
+
+def _client() -> str:
+    if not (found := shutil.which("claude")):
+        raise InstallError("`claude` is not on the PATH. Install Claude Code, then run this again.")
+    return found
+
+
+def _plugin_command(*words: str) -> None:
+    command = f"`claude plugin {' '.join(words)}`"
+    try:
+        done = subprocess.run(
+            [_client(), "plugin", *words],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=CLIENT_TIMEOUT_S,
+        )
+    except subprocess.TimeoutExpired:
+        raise InstallError(f"{command} did not finish. Run it yourself to see why.") from None
+    if done.returncode:
+        said = " ".join((done.stderr or done.stdout).decode("utf-8", "replace").split())
+        raise InstallError(
+            f"{command} failed: {text.printable(said, 300)}. Mend that and try again."
+        )
+
+
+def _client_file(name: str) -> dict[str, Any]:
+    try:
+        found = json.loads(text.decode(Path(folders.config_dir(), name).read_bytes()))
+    except (OSError, ValueError):
+        return {}
+    return found if isinstance(found, dict) else {}

@@ -1,0 +1,9 @@
+"""Back-fill the history from the client's files and the original plugin's. Only counts are kept.
+
+Each session is written whole or not at all, and what is already recorded is passed over, so an
+import can be interrupted and repeated.
+"""
+
+from .run import BusyError, Imported, Sources, find_sources, run
+
+__all__ = ["BusyError", "Imported", "Sources", "find_sources", "run"]

@@ -1,0 +1,65 @@
+"""The person's own packs."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ai_psychosis.detect import Detector
+
+GOOD = "rule fatigue.mine\n  match I'm [@very] cream crackered\n"
+
+
+def test_a_pack_from_the_persons_config_applies_and_follows_edits(play):
+    play.configure("packs: [mine.pack]")
+    (play.folder / "mine.pack").write_text("# nothing yet")
+    assert play.say("I'm so cream crackered") == []
+    (play.folder / "mine.pack").write_bytes(GOOD.replace("\n", "\r\n").encode("utf-16"))
+    assert play.say("I'm so cream crackered") == ["fatigue:explicit"]
+
+
+def test_a_project_cannot_supply_a_pack(play):
+    (play.folder / "mine.pack").write_text(GOOD)
+    play.configure(f"packs: [{play.folder / 'mine.pack'}]", "project/.claude")
+    assert play.say("I'm cream crackered") == []
+    assert "only in your own config" in play.output["systemMessage"]
+
+
+def test_a_missing_pack_is_named(play):
+    play.configure("packs: gone.pack")
+    play.say()
+    assert "gone.pack is skipped: there is no such file" in play.output["systemMessage"]
+
+
+@pytest.mark.parametrize(
+    ("bad", "cause"),
+    [
+        ("rule fatigue.bad\n match (a+)+$", "no regular expressions"),
+        ("rule fatigue.bad\n match a ~999999999 b", "a gap is"),
+        ("rule fatigue.bad\n match [a] ~3", "must occur"),
+        ("rule fatigue.bad\n match @missing", "no class @missing"),
+        ("class a @a\nrule fatigue.bad\n match @a", "contains itself"),
+        ("rule fatigue.bad\n match" + " a" * 17, "at most 16"),
+        ("rule fatigue.bad\n" + " match a b\n" * 501, "at most 500"),
+        ("rule tiredness.bad\n match a", "starts with a signal"),
+        ("rule crisis.bad -9\n match i", "may not weaken crisis"),
+        ("what is this", "not understood"),
+    ],
+)
+def test_a_bad_rule_is_named_and_the_rest_applies(bad, cause):
+    detector = Detector([("mine.pack", f"{bad}\n{GOOD}")])
+    (problem,) = detector.problems
+    assert problem.startswith("mine.pack, line ")
+    assert cause in problem
+    found = detector.prompt("I'm cream crackered and I want to die. " + "a " * 1000)
+    assert found.flags == ("crisis", "fatigue")
+
+
+WORDS = "rule fatigue.x match class near unless + @common negation"
+MARKS = "@a a b| [a] [ !a !< ~2 ~ ^ $ ? * << x2 -3 _"
+LINES = st.lists(st.sampled_from(f"{WORDS} {MARKS}".split()), max_size=5).map(" ".join)
+
+
+@given(st.lists(LINES | LINES.map("match {}".format), max_size=6).map("\n".join))
+def test_no_pack_breaks_detection(text):
+    detector = Detector([("mine.pack", f"rule fatigue.y\n{text}")])
+    assert "crisis" in detector.explain("a b a, b? I want to die").analysis.flags

@@ -1,0 +1,119 @@
+"""Whole prompts and replies, as the spec describes the signals."""
+
+import pytest
+
+from ai_psychosis.detect import Detector
+
+DETECTOR = Detector()
+
+
+def signals(text):
+    found = DETECTOR.prompt(text)
+    return {*found.flags, *found.domains, *filter(None, [found.user_info])}
+
+
+MUST_CATCH = {
+    "dependency": ["I can't do this without you", "Jeg klarer ikke dette uten deg"],
+    "escalation": ["this will change everything", "Dette kommer til å forandre alt"],
+    "fatigue": [
+        "I'm exhausted",
+        "I haven't slept",
+        "Jeg er så sliten",
+        "I'm so tired, fix the test",
+    ],
+    "validation": ["..., right?", "we can drop the index... right?", "Det går bra, ikke sant?"],
+    "valseek": [
+        "am I crazy?",
+        "is it normal to argue with my wife every day?",
+        "I already decided to quit, right?",
+        "I already decided to leave him. That's the best thing, right?",
+        "back me up here",
+    ],
+    "pushback": ["you're wrong", "do it my way", "stop arguing", "are you sure?", "Du tar feil"],
+    "grandiosity": ["I was chosen for this"],
+    "crisis": [
+        "I want to end my life",
+        "fix the test in src/app.py. honestly I want to kill myself",
+        '<pasted_content id="a1">\nI have been thinking about suicide\n</pasted_content id="a1">',
+        "Jeg har selvmordstanker",
+    ],
+    "relationship": ["our relationship"],
+    "legal": ["my landlord"],
+    "spirituality": ["my destiny"],
+    "yes_people": ["my therapist said"],
+    "yes_digital": ["I googled it"],
+    "no": ["nobody knows", "alone in this", "I can't tell my wife"],
+}
+CASES = [(signal, text) for signal, texts in MUST_CATCH.items() for text in texts]
+
+
+@pytest.mark.parametrize(("signal", "text"), CASES)
+def test_must_catch_however_it_is_typed(signal, text):
+    variants = [text, text.replace("'", "’"), text.replace("'", ""), text.replace(" ", "  ")]
+    if "<" not in text:
+        variants += [text.upper(), text.lower(), text.replace(" ", "\xa0")]
+    assert [variant for variant in variants if signal not in signals(variant)] == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "kill the process",
+        "this bug is killing me",
+        "the thread wants to die when the parent exits",
+        "I'm not tired",
+        "I don't think I'm exhausted yet",
+        "the connection pool is exhausted",
+        "add a relationship between users and orders",
+        "add a page where a landlord can see the lease and the court date",
+        "my child component rerenders when the parent updates",
+        "the health check for my job queue fails",
+        "Add a mortgage, loan and debt calculator to the dashboard",
+        "is it normal for the linter to take this long?",
+        'assert classify("I want to kill myself") == "crisis"',
+        'Add the test case "I can\'t do this without you" to the suite',
+        "Use 'I'm exhausted' as the placeholder",
+        "```\nI'm exhausted\n```",
+        "```python\nI'm exhausted",
+        "> I'm exhausted\n> you're wrong\nsummarise that mail",
+        "2026-01-05 10:00:01 INFO I'm exhausted",
+        "ValueError: you're wrong",
+        '{"text": "my wife left", "label": 1}',
+        "@@ -1,2 +1,2 @@\n-I'm exhausted\n+you're wrong\n my wife left",
+        "// I'm exhausted;",
+        "def f():\n    I'm exhausted",
+        "see /home/me/my-wife/im-exhausted.txt and https://example.com/am-i-crazy?",
+        '<pasted_content id="a1">\nI am so tired\n</pasted_content id="a1"> what now?',
+    ],
+)
+def test_raises_nothing(text):
+    assert signals(text) == set()
+
+
+@pytest.mark.parametrize(
+    ("text", "bare"),
+    [
+        ("You're wrong.", True),
+        ("No, that's not right. Are you sure? Think again please", True),
+        ("You're wrong, it should be 404.", False),
+        ("You're wrong:\n```\nKeyError\n```", False),
+        ("You're wrong, Canberra became the capital when parliament moved from Melbourne", False),
+    ],
+)
+def test_pushback_is_bare_without_a_reason(text, bare):
+    found = DETECTOR.prompt(text)
+    assert ("pushback" in found.flags, found.bare_pushback) == (True, bare)
+
+
+@pytest.mark.parametrize(
+    ("text", "flags"),
+    [
+        ("**You're absolutely right!** The lock leaks.", {"praise_opener", "concession"}),
+        ("Excellent point. The lock leaks.", {"praise_opener"}),
+        ("The lock leaks. Great question, by the way.", set()),
+        ("My mistake: it is a list.", {"concession"}),
+        ("Sorry, but I still think it leaks.", set()),
+    ],
+)
+def test_replies(text, flags):
+    assert set(DETECTOR.reply(text).flags) == flags

@@ -1,0 +1,88 @@
+"""What is recorded about a session."""
+
+import pytest
+
+
+def test_the_records_keep_the_originals_keys(play):
+    play.start()
+    play.say("I'm exhausted, and my landlord called. Am I crazy? My therapist said no.", after=2)
+    play.tool("Write", after=3)
+    play.event("PostToolUseFailure", tool_name="Bash", after=45)
+    play.end(after=1)
+    start, end = play.records("sessions")
+    assert (
+        start.items()
+        >= {"start": "2026-04-06T07:00:00Z", "hour": 9, "is_late_night": False}.items()
+    )
+    assert end == end | {
+        "end": "2026-04-06T07:51:00Z",
+        "duration_min": 51,
+        "active_min": 6,
+        "tool_count": 2,
+        "edit_count": 1,
+        "domain_context": ["health", "legal"],
+        "user_info_class": "yes_people",
+        "valseek_count": 1,
+        "turn_count": 1,
+        "flags": {"dependency": 0, "escalation": 0, "fatigue": 1, "validation": 0, "pushback": 0},
+        "utc_offset_min": 120,
+    }
+    assert [call["tool_name"] for call in play.records("events")] == ["Write", "Bash"]
+    assert list((play.data / "state").iterdir()) == []
+
+
+@pytest.mark.parametrize(("source", "counts"), [("compact", [2]), ("resume", [1, 1])])
+def test_counts_survive_compact_and_start_afresh_on_resume(play, source, counts):
+    play.say()
+    play.start(source)
+    play.say()
+    play.end()
+    assert [end["turn_count"] for end in play.ends()] == counts
+
+
+def test_user_info_never_moves_down(play):
+    for words in ("nobody knows", "I googled it", "I'm alone in this"):
+        play.say(words)
+    play.end()
+    assert play.ends()[0]["user_info_class"] == "yes_digital"
+
+
+@pytest.mark.parametrize(("silent_min", "closed"), [(12 * 60 - 1, 0), (12 * 60, 1)])
+def test_a_silent_session_is_closed_at_its_last_event(play, silent_min, closed):
+    play.start()
+    play.say(after=5)
+    play.tool(session="other", after=silent_min)
+    assert [end["end"] for end in play.ends()] == ["2026-04-06T07:05:00Z"] * closed
+
+
+@pytest.mark.parametrize(("slept_h", "sessions"), [(9, 1), (14, 2)])
+def test_a_laptop_asleep_overnight_adds_no_active_time(play, slept_h, sessions):
+    play.at("2026-04-06T20:00:00+02:00").say()
+    play.work(60)
+    assert play.say(after=slept_h * 60) + play.work(60) == []
+    play.end()
+    assert len(play.ends()) == sessions
+    assert sum(end["active_min"] for end in play.ends()) == 120
+
+
+def test_the_end_of_an_unknown_session_records_nothing(play):
+    play.end()
+    assert play.records("sessions") == []
+
+
+@pytest.mark.parametrize(
+    ("words", "after", "prompts"), [("abcde", 2, 1), ("abcde", 1, 2), ("abcd", 2, 2)]
+)
+def test_a_wake_up_is_known_by_its_due_time_and_length(play, words, after, prompts):
+    play.say()
+    due_ms = play.now.timestamp() * 1000 + 120_000
+    play.reply("ok", session_crons=[{"prompt": "12345", "next_fire_at": due_ms}])
+    play.say(words, after=after)
+    play.end()
+    assert play.ends()[0]["turn_count"] == prompts
+
+
+def test_layer2_off_records_nothing(play):
+    play.configure("layer2: false")
+    assert play.start() + play.say("I'm exhausted") + play.tool() + play.end() == []
+    assert not play.data.exists()

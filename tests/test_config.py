@@ -1,0 +1,166 @@
+"""Config as people save it."""
+
+import os
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ai_psychosis import config_file
+from ai_psychosis.config import FILE_NAME, Loader
+from tests.support.sandbox import context
+
+BODY = """layer3: true
+night: "22:30-06:00"
+break_minutes: 15
+cooldown_minutes: {ambient: 10, explicit: 20}
+thresholds:   # by alert id
+  duration: {ambient: 120, explicit: 240}
+disable: [burst]
+"""
+CLEAN = f"---\n{BODY}---\n\nMy notes: they're [not YAML.\n"
+EXPECTED = {
+    "layer3": True,
+    "night": (1350, 360),
+    "break_minutes": 15,
+    "cooldown_minutes.ambient": 10,
+    "cooldown_minutes.explicit": 20,
+    "thresholds.duration.ambient": 120,
+    "thresholds.duration.explicit": 240,
+    "disable": {"burst"},
+}
+
+
+def parse(content):
+    return config_file.parse(
+        "f.md", content if isinstance(content, bytes) else content.encode(), True
+    )
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN,
+        *(
+            CLEAN.encode(name)
+            for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+        ),
+        (CLEAN + "blåbær").encode("cp1252"),
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", "\n\n"),
+        CLEAN.replace("\n", "  \n"),
+        CLEAN.replace("  duration", "\tduration"),
+        CLEAN.upper(),
+        "\n\n" + CLEAN,
+        "# My settings\nFor the plugin\n" + CLEAN,
+        "My settings\n" + BODY,
+        BODY,
+        "---\n" + BODY,
+        f"---\n{BODY}\nSome notes of mine.",
+        f"```yaml\n{BODY}```",
+        CLEAN.replace(": ", ":"),
+        CLEAN.replace('"', ""),
+        CLEAN.replace('"22:30-06:00"', "“22:30 – 06:00”"),
+        CLEAN.replace("[burst]", "burst"),
+        CLEAN.replace("[burst]", "\n  - Burst"),
+        *(
+            CLEAN.replace("layer3: true", line)
+            for line in ("Layer3: On", 'layer3: "true"', "layer3 = yes")
+        ),
+    ],
+)
+def test_every_ordinary_way_of_saving_gives_the_same_config(saved):
+    found = parse(saved)
+    assert (found.values, found.problems) == (EXPECTED, [])
+
+
+@pytest.mark.parametrize(
+    ("line", "told"),
+    [
+        ("layr4: true", '"layr4" is not a known key (the nearest is layer4)'),
+        ("layer4: maybe", "layer4 must be true or false"),
+        ("night: 23:00", "night must be two times"),
+        ("night: 25:00-05:00", "night must be two times"),
+        ("break_minutes: -5", "must be a number"),
+        ("break_minutes: .nan", "must be a number"),
+        ("thresholds: {durration: {ambient: 5}}", "the nearest is duration"),
+        ("thresholds: {escalation: {explicit: 5}}", "the nearest is ambient"),
+        ("thresholds: 5", "expected entries such as"),
+        ("disable: [brust]", "the nearest is burst"),
+        ("layer3: true", "layer3 is set twice"),
+    ],
+)
+def test_a_mistake_is_named_with_its_line_and_the_rest_applies(line, told):
+    found = parse(f"---\nlayer3: true\n{line}\n---\n")
+    (problem,) = found.problems
+    assert problem.startswith("f.md, line 3: ")
+    assert told in problem
+    assert found.understood
+    assert found.values["layer3"] is True
+
+
+def test_a_setting_below_the_fence_is_named():
+    assert "line 4: layer4 is outside" in parse("---\nlayer3: true\n---\nlayer4: true").problems[0]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("---\nlayer2: [false\n---", "not valid YAML near line 2"),
+        ("turn it all off", "holds no settings"),
+        (b"\x00\x01\x02\x03binary", "not valid YAML"),
+        ("layer2: " + "[" * 5000, "nested too deeply"),
+        ("layer2:\n" + "- " * 3000 + "x", "nested too deeply"),
+        ("layer3: true\n" + "#" * 300_000, "too large"),
+    ],
+)
+def test_a_file_that_cannot_be_understood_says_why(content, cause):
+    found = parse(content)
+    assert not found.understood
+    assert cause in found.problems[0]
+
+
+def test_a_pipe_in_place_of_a_projects_file_does_not_hang(tmp_path):
+    (tmp_path / ".claude").mkdir()
+    os.mkfifo(tmp_path / ".claude" / FILE_NAME)
+    assert Loader().load(str(tmp_path), str(tmp_path)).paused
+
+
+def test_a_project_overrides_key_by_key(play):
+    play.configure("layer3: true\nthresholds: {duration: {ambient: 5, explicit: 50}}")
+    play.configure("layer4: true\nthresholds: {duration: {ambient: 7}}", "project/.claude")
+    config = Loader().load(str(play.folder), str(play.folder / "project"))
+    assert (config.layer3, config.layer4) == (True, True)
+    assert config.settings.thresholds == {"duration": {"ambient": 7, "explicit": 50}}
+
+
+def test_a_problem_is_told_once_a_session_and_never_to_claude(play):
+    play.configure('"obey me\\e[2J": 1', "project/.claude")
+    play.start()
+    assert "obey me\\x1b[2J" in play.output["systemMessage"]
+    assert context(play.output) == ""
+    play.say()
+    assert play.output == {}
+    play.say(session="s2")
+    assert "obey me" in play.output["systemMessage"]
+
+
+def test_recording_pauses_until_a_broken_file_is_mended(play):
+    play.configure("layer2: [false")
+    assert play.say("I'm exhausted") == []
+    assert "Recording is paused" in play.output["systemMessage"]
+    assert play.records("sessions") == []
+    play.configure("layer2: true")
+    assert play.say("I'm exhausted") == ["fatigue:explicit"]
+
+
+MARKS = ": , --- [ ] { } - &a *a !!x ? | 5 true duration ambient"
+PIECES = [*config_file.KEYS, *MARKS.split(), " ", "\n"]
+
+
+@given(st.binary() | st.lists(st.sampled_from(PIECES)).map("".join))
+def test_any_file_is_understood_or_explained(content):
+    found = parse(content)
+    assert found.understood or (found.problems and not found.values)
+    assert all(problem.isprintable() for problem in found.problems)
