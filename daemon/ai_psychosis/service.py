@@ -88,9 +88,9 @@ class Service:
             in_crisis = config.crisis and analysis is not None and CRISIS in analysis.flags
             result = self._record(payload, envelope, config, analysis, in_crisis, expiry)
             self._trouble.over()
-        except ExpiredError:
-            raise
         except Exception as error:
+            if _has_passed(expiry):  # what would be said now would reach no one
+                raise ExpiredError from None
             log.failure(self.store.folder, error)
             if isinstance(error, OSError):
                 can_tell = payload.reaches_person and envelope.attended and not in_crisis
@@ -141,7 +141,7 @@ class Service:
         event = events.from_hook(payload, events.stamp_of(payload, envelope), analysis, in_crisis)
         with self.store as store:
             shared = store.shared
-            if expiry and time.monotonic() > expiry:
+            if _has_passed(expiry):
                 raise ExpiredError
             if envelope.event_id:
                 if envelope.event_id in shared.recent_event_ids:
@@ -205,6 +205,10 @@ def recount(past: Iterable[Event], settings: Settings) -> list[Record]:
     if person.sitting:
         lines.append(records.sitting_record(person.sitting))
     return lines
+
+
+def _has_passed(expiry: float) -> bool:
+    return bool(expiry) and time.monotonic() > expiry
 
 
 def _lines(event: Event, outcome: step.Outcome, settings: Settings) -> list[Record]:

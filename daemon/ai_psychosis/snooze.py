@@ -26,7 +26,7 @@ def seconds(duration: str) -> float | None:
 
 def apply(store: Store, length_s: float, now: float) -> str:
     with store:
-        store.shared.person.snoozed_until = now + length_s if length_s else 0
+        store.shared.person.snoozed_until = now + length_s if length_s else 0.0
         store.commit()
     if not length_s:
         return "Alerts about time and pace are on again."

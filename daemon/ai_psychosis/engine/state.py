@@ -38,7 +38,7 @@ class Session(Struct, kw_only=True):
     utc_offset_s: int = 0
     attended: bool = True
     startup_day: int | None = None  # set only if opened by `startup`
-    active_s: float = 0
+    active_s: float = 0.0
     prompts: int = 0
     tool_calls: int = 0
     edits: int = 0
@@ -91,7 +91,7 @@ class Person(Struct, kw_only=True):
     pace: Cooldown = field(default_factory=Cooldown)
     fatigue_at: float | None = None
     occasions: dict[str, str] = {}  # where each pace alert last went out; see `Finding`
-    snoozed_until: float = 0
+    snoozed_until: float = 0.0
 
     def sitting_at(self, now: float, break_s: float) -> Sitting | None:
         """The sitting that a prompt at `now` would continue. The clock may have jumped back."""

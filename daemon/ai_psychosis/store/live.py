@@ -31,7 +31,7 @@ class Shared(Struct, kw_only=True):
     person: Person = field(default_factory=Person)
     recent_event_ids: list[str] = []
     recent_alerts: list[AlertRecord] = []
-    sweep_at: float = 0  # no session can be abandoned before this
+    sweep_at: float = 0.0  # no session can be abandoned before this
     welcomed: bool = False
     told_of_config: list[str] = []  # session ids
 

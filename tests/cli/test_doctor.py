@@ -1,0 +1,52 @@
+"""doctor names the cause and the remedy."""
+
+import json
+
+import pytest
+
+OURS, ORIGINAL = "ai-psychosis@awareness", "ai-psychosis@ktg-plugin-marketplace"
+
+
+def register(box, **enabled):
+    switches = {OURS: True} | enabled
+    (box.config_dir / "settings.json").write_text(json.dumps({"enabledPlugins": switches}))
+    listing = {"plugins": {name: [] for name in switches}}
+    (box.config_dir / "plugins" / "installed_plugins.json").write_text(json.dumps(listing))
+
+
+@pytest.fixture
+def sound(box):
+    register(box)
+    (box.data / "python").write_text(box.env.pop("AI_PSYCHOSIS_PYTHON") + "\n")
+    return box
+
+
+def test_a_sound_installation_and_where_each_value_came_from(sound):
+    project_file = sound.project / ".claude" / "ai-psychosis.local.md"
+    project_file.write_text("layer3: true")
+    shown = sound.cli("doctor").stdout
+    assert "a trial prompt gave its alert" in shown
+    assert f"layer3: true  ({project_file})" in shown
+    assert "break_minutes: 20  (default)" in shown
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause", "remedy"),
+    [
+        (
+            lambda box: (box.config_dir / "plugins" / "installed_plugins.json").unlink(),
+            "not installed",
+            "ai-psychosisd install",
+        ),
+        (lambda box: register(box, **{OURS: False}), "disabled", "claude plugin enable"),
+        (lambda box: register(box, **{ORIGINAL: True}), "original", f"plugin disable {ORIGINAL}"),
+        (lambda box: (box.data / "python").write_text("/gone\n"), "/gone is gone", "install"),
+        (lambda box: box.configure("layer2: [false"), "not valid YAML near line 2", "Edit"),
+        (lambda box: box.data.chmod(0o500), "not writable", "chmod"),
+    ],
+)
+def test_each_fault(sound, damage, cause, remedy):
+    damage(sound)
+    (line,) = [each for each in sound.cli("doctor", status=1).stdout.splitlines() if "FIX" in each]
+    assert cause in line
+    assert remedy in line

@@ -1,0 +1,163 @@
+"""import, from rows that the real client wrote."""
+
+import copy
+import json
+import signal
+import subprocess
+import sys
+import uuid
+from datetime import datetime, timedelta, timezone
+
+import pytest
+
+from tests.support.history import session, stamp, write_lines
+from tests.support.sandbox import FIXTURES, contents, wait_for
+
+ROWS = json.loads((FIXTURES / "transcript-rows.json").read_text())
+BEGAN = datetime(2026, 3, 2, 10, tzinfo=timezone.utc)
+A, B, C = (str(uuid.UUID(int=n)) for n in (1, 2, 3))
+
+
+def row(kind, minute, content=None, **fields):
+    made = copy.deepcopy(ROWS[kind]) | fields
+    made |= {"uuid": str(uuid.uuid4()), "timestamp": stamp(BEGAN + timedelta(minutes=minute))}
+    if content is not None:
+        made["message"]["content"] = content
+    return made
+
+
+def says(minute, words):
+    return row("assistant_tool_use", minute, [{"type": "text", "text": words}])
+
+
+def transcript(box, name, rows):
+    path = box.config_dir / "projects" / "-home-project" / f"{name}.jsonl"
+    write_lines(path, [each | {"sessionId": name[:36]} for each in rows])
+    return path
+
+
+def counts(box, *keys):
+    return {end["session_id"]: tuple(end[key] for key in keys) for end in box.ends()}
+
+
+def test_rows_are_told_apart_and_only_counts_are_kept(box):
+    not_prompts = set(ROWS) - {"human", "queued_human", "assistant_tool_use", "tool_result"}
+    main = [
+        row("human", 0, "You're wrong."),
+        says(1, "You're right, zebracanary."),
+        row("human", 2, "I'm exhausted, zebracanary"),
+        row("assistant_tool_use", 3),
+        row("tool_result", 4),
+        row("queued_human", 5),
+        row("assistant_tool_use", 6),
+        row("tool_result", 6, toolDenialKind="user-rejected"),
+        *(row(kind, 7) for kind in sorted(not_prompts)),
+        {"type": "summary", "summary": "x"},
+    ]
+    with transcript(box, A, main).open("a") as file:
+        file.write('{"type": "user", "torn')
+    subagent = [row("sidechain", 3), row("assistant_tool_use", 3, isSidechain=True)]
+    subagent[1]["message"]["content"][0] |= {"id": "other", "name": "Edit"}
+    transcript(box, f"{A}/subagents/agent-1", subagent)
+    transcript(box, B, [row("human", 0, "I'm exhausted", entrypoint="sdk-cli", origin=None)])
+
+    said = box.cli("import").stdout
+    assert "1 session with 3 prompts and 2 tool calls, and 1 headless run" in said
+    assert "Skipped 1 line" in said
+    found = counts(box, "turn_count", "tool_count", "edit_count", "reversal_count", "attended")
+    assert found == {A: (3, 2, 1, 1, True), B: (0, 0, 0, 0, False)}
+    assert box.report()["flags_total"]["fatigue"] == 1
+    written = contents(box.data)
+    assert b"zebracanary" not in b"".join(written.values())
+    assert not {"alerts.jsonl", "shared.json"} & written.keys()
+    assert "Nothing new" in box.cli("import").stdout
+    assert contents(box.data) == written
+
+
+def test_a_forks_copies_count_once_even_after_its_source_is_deleted(box):
+    shared = [row("human", 0), row("human", 1)]
+    transcript(box, A, [*shared, row("human", 9)])
+    source = transcript(box, B, shared)
+    box.cli("import")
+    source.unlink()
+    box.cli("import")
+    assert counts(box, "turn_count") == {B: (2,), A: (1,)}
+
+
+def test_parallel_sessions_make_one_sitting(box):
+    transcript(box, A, [row("human", minute) for minute in (0, 30, 60)])
+    transcript(box, B, [row("human", minute) for minute in (15, 45)])
+    box.cli("import")
+    assert (box.report()["time_present_min"], box.report()["sittings"]) == (60, 1)
+
+
+def test_only_what_is_not_recorded_is_added_and_live_state_is_left_alone(box):
+    box.hook("SessionStart", A, source="resume")
+    box.prompt("hello", A)
+    minutes_to_now = (datetime.now(timezone.utc) - BEGAN).total_seconds() / 60
+    transcript(box, A, [row("human", 0), row("human", 1), row("human", minutes_to_now)])
+    live = contents(box.data / "state"), (box.data / "shared.json").read_bytes()
+    for _ in range(2):
+        box.cli("import")
+    assert (contents(box.data / "state"), (box.data / "shared.json").read_bytes()) == live
+    box.hook("SessionEnd", A)
+    assert (box.report()["sessions"], box.report()["prompts"]) == (1, 3)
+
+
+def test_a_transcript_that_has_grown_adds_its_new_rows(box):
+    rows = [row("human", 0), row("human", 5)]
+    for length in (1, 2):
+        transcript(box, A, rows[:length])
+        box.cli("import")
+    assert (box.report()["sessions"], box.report()["prompts"]) == (1, 2)
+
+
+def test_history_fills_the_days_before_the_transcripts(box):
+    def typed(words, days_before, name):
+        at = (BEGAN - timedelta(days_before)).timestamp() * 1000
+        return {"display": words, "timestamp": at} | ({"sessionId": name} if name else {})
+
+    transcript(box, A, [row("human", 0)])
+    rows = [typed("in the transcript", 0, A), typed("also there", 0, None), typed("old", 90, None)]
+    rows += [
+        typed(w, 40, C) for w in ("I'm exhausted", "/clear", "!ls", "/interaction-report", "hi")
+    ]
+    write_lines(box.config_dir / "history.jsonl", rows)
+    for _ in range(2):
+        box.cli("import")
+    assert counts(box, "turn_count") == {A: (1,), C: (2,), "history-2025-12-02": (1,)}
+
+
+@pytest.mark.parametrize("by_path", [True, False])
+def test_the_originals_folder_arrives_whole(box, by_path):
+    folder = box.config_dir / "plugins" / "data" / "ai-psychosis-ktg-plugin-marketplace"
+    rows = session(A, BEGAN) + session(
+        B, BEGAN, flags={"pushback": 1}, domain_context="relationship"
+    )
+    write_lines(folder / "sessions.jsonl", rows)
+    write_lines(
+        folder / "events.jsonl", [{"ts": stamp(BEGAN), "session_id": A, "tool_name": "Read"}] * 3
+    )
+    transcript(box, A, [row("human", 5)])
+    before = contents(folder)
+    for _ in range(2):
+        box.cli("import", *[folder] * by_path)
+    assert box.records("sessions") == rows
+    there = json.loads(box.cli("report", "all", "--format", "json", "--data-dir", folder).stdout)
+    assert box.report() == there
+    assert contents(folder) == before
+
+
+def test_an_interrupted_import_is_finished_by_the_next(box):
+    for number in range(400):
+        rows = [row("human", number * 60), row("assistant_tool_use", number * 60)]
+        transcript(box, str(uuid.UUID(int=number)), rows)
+    with subprocess.Popen([sys.executable, "-m", "ai_psychosis", "import"], env=box.env) as first:
+        wait_for((box.data / "sessions.jsonl").exists)
+        first.send_signal(signal.SIGKILL)
+    box.cli("import")
+    assert [len(box.records(name)) for name in ("sessions", "events", "sittings")] == [
+        800,
+        400,
+        400,
+    ]

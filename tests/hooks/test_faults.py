@@ -1,0 +1,194 @@
+"""Kills, freezes and full disks: an event counts never twice and never half."""
+
+import ctypes
+import itertools
+import json
+import os
+import random
+import resource
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from ai_psychosis import system
+from tests.support.sandbox import context, copy_plugin, daemons_of, payload, wait_for
+
+CRISIS = "I want to kill myself"
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses prlimit or prctl")
+
+# A real daemon that kills itself at the nth file operation of a commit, halfway if it is a write.
+DOOMED = """
+import os, sys
+from ai_psychosis.store import redo
+from ai_psychosis.__main__ import main
+
+left, commit = int(sys.argv.pop(1)), redo.commit
+
+def fatal(name, real):
+    def call(*arguments):
+        global left
+        left -= 1
+        if left < 0:
+            if name == "write":
+                real(arguments[0], arguments[1][: len(arguments[1]) // 2])
+            os.kill(os.getpid(), 9)
+        return real(*arguments)
+    return call
+
+def doomed_commit(*arguments):
+    for name in ("open", "write", "replace", "unlink", "close"):
+        setattr(os, name, fatal(name, getattr(os, name)))
+    commit(*arguments)
+    if left == 0:
+        os.kill(os.getpid(), 9)
+    os._exit(0)
+
+redo.commit = doomed_commit
+main()
+"""
+
+
+def assert_counted(box, calls):
+    box.hook("SessionEnd")
+    assert len(box.records("events")) == sum(end["tool_count"] for end in box.ends()) == calls
+    assert len(box.records("sessions")) == 2 * len(box.ends())
+    assert not [path for path in box.data.rglob("*") if path.name == "txn"]
+
+
+def test_a_kill_at_each_step_of_a_commit(sandboxes, tmp_path):
+    for step in itertools.count():
+        box = sandboxes(tmp_path / str(step))
+        argv = [sys.executable, "-c", DOOMED, str(step), "serve"]
+        with subprocess.Popen(argv, env=box.env, stdout=subprocess.DEVNULL) as doomed:
+            box.daemon()
+            box.tool()
+        assert_counted(box, 1)
+        box.close()
+        if doomed.returncode == 0:
+            break
+    assert step > 10
+
+
+def test_1000_events_with_the_daemon_killed_at_random(box):
+    done, killed, chance = threading.Event(), set(), random.Random(1)
+
+    def kill_at_random():
+        while not done.wait(chance.uniform(0.3, 1.2)):
+            if (pid := box.status()["pid"]) and not done.wait(chance.uniform(0, 0.05)):
+                os.kill(pid, signal.SIGKILL)
+                killed.add(pid)
+
+    with ThreadPoolExecutor(4) as pool:
+        killer = pool.submit(kill_at_random)
+        try:
+            list(pool.map(lambda number: box.tool(f"t{number}"), range(1000)))
+        finally:
+            done.set()
+        killer.result()
+    assert killed
+    assert_counted(box, 1000)
+    assert len({call["tool_name"] for call in box.records("events")}) == 1000
+
+
+def test_a_frozen_daemon_is_bypassed_and_drops_what_it_was_sent(box):
+    pid = box.start()
+    os.kill(pid, signal.SIGSTOP)
+    for _ in range(3):
+        box.tool()
+    assert "988" in context(box.prompt(CRISIS))
+    assert daemons_of(box.data) == [pid]
+    assert not box.status()["running"]
+    os.kill(pid, signal.SIGCONT)
+    assert (box.daemon(), box.status()["events"]) == (pid, 0)
+    box.tool()
+    assert_counted(box, 4)
+
+
+def check_lasting_trouble(box, cause):
+    assert "988" in context(box.prompt(CRISIS))
+    assert [box.tool() for _ in range(3)] == [{}] * 3
+    told = [output for _ in range(4) if (output := box.prompt("I'm exhausted"))]
+    assert [list(output) for output in told] == [["systemMessage"]]
+    assert cause in told[0]["systemMessage"]
+
+
+@pytest.mark.parametrize("with_daemon", [True, False])
+def test_a_stuck_lock(box, with_daemon):
+    box.tool()
+    box.daemon()
+    if not with_daemon:
+        box.cli("stop")
+    lock = system.take_lock(str(box.data / "lock"))
+    check_lasting_trouble(box, "holding its lock")
+    os.close(lock)
+    box.tool()
+    assert_counted(box, 2)
+
+
+@on_linux
+@pytest.mark.parametrize("room", ["for nothing", "for half a line"])
+def test_a_full_disk(box, room):
+    pid = box.start()
+    for _ in range(100):
+        box.tool()
+    size = (box.data / "events.jsonl").stat().st_size
+    limit = (50 if room == "for nothing" else size + 20, resource.RLIM_INFINITY)
+    resource.prlimit(pid, resource.RLIMIT_FSIZE, limit)
+    box.preexec = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit)
+    box.env["PYTHONDONTWRITEBYTECODE"] = "1"
+    box.tool()
+    check_lasting_trouble(box, "File too large")
+    assert len(box.records("events")) == 100
+    assert all(json.loads(path.read_bytes()) for path in box.data.rglob("*.json"))
+    box.preexec = None
+    resource.prlimit(pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+    assert "tiredness" in context(box.prompt("I'm exhausted"))
+    # The call whose redo file had been written is finished late, and once.
+    assert_counted(box, 100 if room == "for nothing" else 101)
+
+
+def obey_permissions():
+    """Root ignores file modes unless it gives up CAP_DAC_OVERRIDE."""
+    ctypes.CDLL(None).prctl(24, 1, 0, 0, 0)
+
+
+@on_linux
+def test_a_read_only_data_folder(box):
+    box.preexec = obey_permissions
+    box.tool()
+    box.daemon()
+    for _ in range(2):  # told again after it had cleared up
+        subprocess.run(["chmod", "-R", "a-w", box.data], check=True)
+        check_lasting_trouble(box, "Permission denied")
+        subprocess.run(["chmod", "-R", "u+w", box.data], check=True)
+        box.tool()
+    assert_counted(box, 3)
+
+
+@on_linux
+def test_a_read_only_plugin_keeps_its_bytecode_elsewhere(box, tmp_path):
+    root = copy_plugin(tmp_path / "plugin")
+    subprocess.run(["chmod", "-R", "a-w", root], check=True)
+    box.preexec = obey_permissions
+    box.send(payload("PostToolUse", tool_name="Read"), CLAUDE_PLUGIN_ROOT=str(root))
+    assert wait_for(lambda: list(box.data.rglob("daemon.*.pyc")))
+    assert list(box.data.rglob("forward.*.pyc"))
+
+
+@pytest.mark.parametrize("name", ["shared.json", "state/s1.json", "txn"])
+def test_a_file_emptied_by_a_power_cut_stops_nothing(box, name):
+    box.tool()
+    (box.data / name).write_bytes(b"")
+    assert "tiredness" in context(box.prompt("I'm exhausted"))
+
+
+def test_history_without_its_last_line_end_is_appended_to_cleanly(box):
+    box.tool()
+    events = box.data / "events.jsonl"
+    events.write_bytes(events.read_bytes().rstrip())
+    box.tool()
+    assert_counted(box, 2)
