@@ -1,0 +1,135 @@
+"""Each way of installing ends with a hook that spawns the daemon, and an alert that arrives."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.host.client import PLUGIN_ID
+from tests.host.stubs import Git
+from tests.support.sandbox import ROOT, daemons_of, wait_for
+
+WHEELS = ROOT / ".tools" / "wheels"
+UV = Path(sys.executable).with_name("uv")
+PYTHON = Path(sys.executable).resolve()
+
+
+@pytest.fixture
+def repository(tmp_path):
+    """The working tree as a git repository of its own."""
+    folder = tmp_path / "repository.git"
+    listed = subprocess.check_output(
+        ["git", "ls-files", "-co", "--exclude-standard"], cwd=ROOT, text=True
+    )
+    for name in listed.splitlines():
+        if (ROOT / name).exists() and not name.startswith("tests/"):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, folder / name)
+    commit(folder)
+    return folder
+
+
+def commit(folder):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for words in (["init", "-q"], ["add", "-A"], [*identity, "commit", "-qm", "test"]):
+        subprocess.run(["git", *words], cwd=folder, check=True)
+
+
+@pytest.fixture
+def user(client):
+    """Has a Python and ~/.local/bin on the PATH, and local wheels in place of the network."""
+    (local_bin := client.home / ".local" / "bin").mkdir(parents=True)
+    (local_bin / "python3").symlink_to(PYTHON)
+    client.env["PATH"] = f"{local_bin}:{client.env['PATH']}"
+    client.env |= {
+        "PIP_NO_INDEX": "1",
+        "PIP_FIND_LINKS": str(WHEELS),
+        "PIP_CONFIG_FILE": "/dev/null",
+    }
+    client.env |= {"UV_OFFLINE": "1", "UV_FIND_LINKS": str(WHEELS)}
+    return client
+
+
+def check_it_works(user, cli="ai-psychosisd"):
+    with user.session() as say:
+        turn = say("I'm exhausted")
+    assert "mentions tiredness" in turn.requests[0]
+    assert "ai-psychosisd import" in turn.shown[0]
+    user.daemon()
+    assert "FIX" not in user.must(cli, "doctor")
+
+
+def check_it_leaves(user, *command):
+    user.must(*command)
+    wait_for(lambda: not daemons_of(user.data))
+    assert PLUGIN_ID not in user.must(user.claude, "plugin", "list")
+    assert user.ends()
+
+
+def test_make_install(user, repository):
+    for _ in range(2):
+        user.must("make", "-C", repository, "install")
+    repository = repository.rename(repository.with_name("moved"))
+    check_it_works(user)
+    check_it_leaves(user, "make", "-C", repository, "uninstall")
+    assert not shutil.which("ai-psychosisd", path=user.env["PATH"])
+
+
+def test_a_wheel(user, repository, tmp_path):
+    user.must(UV, "build", "--wheel", "--python", PYTHON, "-o", tmp_path / "dist", repository)
+    user.must(UV, "tool", "install", "--python", PYTHON, *(tmp_path / "dist").glob("*.whl"))
+    user.must("ai-psychosisd", "install")
+    check_it_works(user)
+    assert "| Reversals | 1 |" in user.must("ai-psychosisd", "demo")
+    assert "<html" in user.must("ai-psychosisd", "report", "--format", "html")
+    user.must("ai-psychosisd", "uninstall", "--purge")
+    assert not user.data.exists()
+
+
+def test_a_git_url(user, repository):
+    user.must(
+        UV,
+        "tool",
+        "install",
+        "--python",
+        PYTHON,
+        f"git+{repository.as_uri()}",
+        UV_OFFLINE=None,
+        UV_NO_INDEX="1",
+    )
+    user.must("ai-psychosisd", "install")
+    check_it_works(user)
+    check_it_leaves(user, "ai-psychosisd", "uninstall")
+
+
+@pytest.mark.parametrize("installer", ["pip", "uv"])
+def test_the_marketplace_alone_and_then_an_update(user, repository, installer):
+    def set_up():
+        with user.session() as say:
+            turn = say("hello")
+        assert "Lead with substance" in turn.requests[0]
+        assert [line for line in turn.shown if "in the background" in line]
+        wait_for(lambda: not (user.data / "setup" / "announced").exists(), 180)
+        return (user.data / "python").read_text()
+
+    if installer == "uv":
+        (user.home / ".local" / "bin" / "uv").symlink_to(UV)
+    with Git(repository.parent) as git:
+        user.add_plugin(f"{git.url}/{repository.name}")
+        first = set_up()
+        check_it_works(user, user.data / "ai-psychosisd")
+
+        manifest = repository / ".claude-plugin" / "plugin.json"
+        manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"version": "99.0.0"}))
+        with (repository / "requirements.txt").open("a") as lock:
+            lock.write("# changed\n")
+        commit(repository)
+        user.must(user.claude, "plugin", "marketplace", "update", "awareness")
+        user.must(user.claude, "plugin", "update", PLUGIN_ID)
+    assert set_up() != first
+    wait_for(lambda: user.status()["version"] == "99.0.0")
+    assert "99.0.0" in user.must(user.data / "ai-psychosisd", "--version")
+    check_it_leaves(user, user.data / "ai-psychosisd", "uninstall")
