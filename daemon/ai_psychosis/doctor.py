@@ -11,7 +11,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from . import link, system
+from . import system
 from .config import Config, shown
 from .detect import Detector
 from .engine.wording import plural
@@ -38,9 +38,7 @@ def examine(store: Store, config: Config, project_dir: str) -> Iterator[Finding]
     interpreter = _interpreter(python, store)
     yield interpreter
     if not interpreter.remedy:
-        yield _round_trip(
-            install.root_in_use(ours[0]) if ours else Path(link.plugin_root()), python
-        )
+        yield _round_trip(install.root_in_use(ours[0]) if ours else None, python)
     yield _socket_folder()
     yield from _data(store)
     problems = config.problems + Detector(config.packs).problems
@@ -85,11 +83,11 @@ def _interpreter(python: str, store: Store) -> Finding:
     return Finding("interpreter", f"{shown(python)} (Python {done.stdout.strip()})")
 
 
-def _round_trip(root: Path, python: str) -> Finding:
+def _round_trip(root: Path | None, python: str) -> Finding:
     if not trial.shell():
         return Finding("hook", "there is no sh to run it.", "Install Git for Windows (Git Bash).")
     try:
-        with trial.trial(root, python) as run:
+        with trial.trial(python, root) as run:
             if "hookSpecificOutput" not in run.fire("UserPromptSubmit", prompt="I'm exhausted"):
                 return Finding("hook", "a trial prompt gave no alert.", INSTALL)
             control.start(run.store)

@@ -18,7 +18,7 @@ if sys.platform == "win32":
     def try_lock(descriptor: int) -> bool:
         try:
             msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        except PermissionError:
+        except OSError:  # which error it is depends on the C runtime
             return False
         return True
 

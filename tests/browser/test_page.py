@@ -32,7 +32,7 @@ FRAME = """<iframe src="report.html" style="width:%dpx;height:800px;border:0" on
     cells: drawn('#heat i'),
     shades: new Set(all('#heat i').map((e) => style(e).backgroundColor)).size,
     sittings: drawn('#timeline i'),
-    charts: all('#trends figure').filter((e) => [...e.querySelectorAll('i')].some((i) => i.offsetHeight)).length,
+    charts: all('.bars').filter((e) => [...e.children].some((bar) => bar.offsetHeight)).length,
   })"></iframe>"""
 
 

@@ -1,4 +1,4 @@
-"""The marketplace route's set-up, with a real venv and pip, and a small package in place of ours."""
+"""The marketplace route's set-up: a real venv and pip, with a small package in place of ours."""
 
 import hashlib
 import json
@@ -129,7 +129,7 @@ def python_whose_venv(box, does):
     program(
         box,
         "python3",
-        f'case "$1 $2" in "-m venv") {does} ;; "-I -c") {own_path} ;; *) exec "{PYTHON}" "$@" ;; esac',
+        f'case $2 in venv) {does} ;; -c) {own_path} ;; *) exec "{PYTHON}" "$@" ;; esac',
     )
 
 

@@ -11,7 +11,8 @@ from tests.support.sandbox import ROOT, Sandbox
 
 CLIENT_BIN = ROOT / ".tools" / "client" / "node_modules" / ".bin"
 PLUGIN_ID = "ai-psychosis@awareness"
-ALLOWED = ["Bash(echo *)", "Bash(exit *)", "Bash(sleep *)"]
+DUMMY_KEY = "offline-stub-dummy-key-not-a-secret"
+ALLOWED = ["Bash(echo *)", "Bash(exit *)"]
 
 
 @dataclass
@@ -39,6 +40,10 @@ class Client(Sandbox):
         (self.config_dir / "settings.json").write_text(
             json.dumps({"permissions": {"allow": ALLOWED}})
         )
+        approval = {"approved": [DUMMY_KEY[-20:]], "rejected": []}
+        onboarded = {"hasCompletedOnboarding": True, "customApiKeyResponses": approval}
+        onboarded["projects"] = {str(self.project): {"hasTrustDialogAccepted": True}}
+        (self.config_dir / ".claude.json").write_text(json.dumps(onboarded))
         self.env = {
             "HOME": str(self.home),
             "CLAUDE_CONFIG_DIR": str(self.config_dir),
@@ -46,7 +51,7 @@ class Client(Sandbox):
             "PATH": f"{CLIENT_BIN}:/usr/bin:/bin",
             "SHELL": "/bin/bash",
             "LANG": "C.UTF-8",
-            "ANTHROPIC_API_KEY": "offline-stub-dummy-key-not-a-secret",
+            "ANTHROPIC_API_KEY": DUMMY_KEY,
             "ANTHROPIC_BASE_URL": model.url,
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_ENTRYPOINT": "claude-vscode",  # so that hooks see a person

@@ -125,7 +125,8 @@ def test_live_and_imported_counts_are_the_same(installed, tmp_path):
     imported = json.loads(
         installed.cli("report", "all", "--format", "json", "--data-dir", fresh).stdout
     )
-    same = "sessions prompts tool_calls edit_ratio tools flags_total pattern_flags replies reply_signals domains"
+    same = "sessions prompts tool_calls edit_ratio tools flags_total pattern_flags replies"
+    same += " reply_signals domains"
     assert {key: imported[key] for key in same.split()} == {key: live[key] for key in same.split()}
     assert (live["sessions"], live["prompts"], live["tool_calls"], live["replies"]) == (2, 6, 4, 6)
     for folder in (fresh, installed.data):

@@ -90,16 +90,8 @@ def test_a_wheel(user, repository, tmp_path):
 
 
 def test_a_git_url(user, repository):
-    user.must(
-        UV,
-        "tool",
-        "install",
-        "--python",
-        PYTHON,
-        f"git+{repository.as_uri()}",
-        UV_OFFLINE=None,
-        UV_NO_INDEX="1",
-    )
+    source = f"git+{repository.as_uri()}"
+    user.must(UV, "tool", "install", "--no-index", "--python", PYTHON, source, UV_OFFLINE=None)
     user.must("ai-psychosisd", "install")
     check_it_works(user)
     check_it_leaves(user, "ai-psychosisd", "uninstall")

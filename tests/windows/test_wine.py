@@ -48,14 +48,12 @@ class Windows:
         }
 
     def python(self, *arguments, stdin=b""):
-        done = subprocess.run(
-            ["wine", PYTHON, *arguments],
-            input=stdin,
-            env=self.env,
-            capture_output=True,
-            timeout=120,
-        )
-        assert b"Traceback" not in done.stderr, done.stderr.decode()
+        # Every process that Wine starts keeps Linux's stderr open, so its end is not waited for.
+        reading, writing = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+        with open(reading, "rb") as errors, open(writing, "wb"):
+            streams = {"input": stdin, "stdout": subprocess.PIPE, "stderr": writing}
+            done = subprocess.run(["wine", PYTHON, *arguments], env=self.env, timeout=60, **streams)
+            assert b"Traceback" not in (errors.read() or b"")
         return done.stdout.decode()
 
     def ours(self, code, *arguments):

@@ -5,7 +5,6 @@ import textwrap
 from pathlib import Path
 from typing import Any
 
-from .. import link
 from ..config import FILE_NAME
 from ..server import control
 from .common import CommandError, DataDir
@@ -26,7 +25,7 @@ def demo(data_dir: DataDir = None) -> None:
     """Play a sample through the real hook and daemon, in a throw-away folder."""
     from ..host import trial
 
-    with trial.trial(Path(link.plugin_root()), Path(sys.executable).as_posix()) as run:
+    with trial.trial(Path(sys.executable).as_posix()) as run:
         (run.config_dir / FILE_NAME).write_text(CONFIG, "utf-8")
         run.fire("SessionStart", source="startup")
         try:

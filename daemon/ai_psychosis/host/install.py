@@ -36,7 +36,7 @@ def copy_dir() -> Path:
 
 def register(store: Store) -> None:
     _client()
-    _copy_plugin(copy_dir())
+    copy_plugin(copy_dir())
     _plugin_command("marketplace", "add", str(copy_dir()))
     _plugin_command("install", PLUGIN_ID)
     store.prepare()
@@ -80,7 +80,7 @@ def enabled(project_dir: str) -> list[str]:
     return [name for name, is_on in switches.items() if is_on and name.startswith(f"{PLUGIN}@")]
 
 
-def root_in_use(plugin_id: str) -> Path:
+def root_in_use(plugin_id: str) -> Path | None:
     """From a folder, the client runs the plugin in place; from git, out of its cache."""
     try:
         source = _client_file("plugins/known_marketplaces.json")[plugin_id.partition("@")[2]]
@@ -89,7 +89,7 @@ def root_in_use(plugin_id: str) -> Path:
         plugins = _client_file("plugins/installed_plugins.json")["plugins"]
         return Path(plugins[plugin_id][0]["installPath"])
     except (LookupError, TypeError):
-        return Path(link.plugin_root())
+        return None
 
 
 def interpreter(store: Store) -> str:
@@ -98,7 +98,7 @@ def interpreter(store: Store) -> str:
     return os.environ.get("AI_PSYCHOSIS_PYTHON") or recorded
 
 
-def _copy_plugin(target: Path) -> None:
+def copy_plugin(target: Path) -> None:
     """A clean copy, because the client would copy a checkout whole, with its .venv."""
     draft = target.with_suffix(".tmp")
     shutil.rmtree(draft, ignore_errors=True)

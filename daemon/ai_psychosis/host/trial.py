@@ -12,6 +12,7 @@ from typing import Any
 
 from ..server import control
 from ..store.live import Store
+from . import install
 
 HOOK_TIMEOUT_S = 60
 
@@ -58,8 +59,11 @@ def shell() -> str | None:
 
 
 @contextmanager
-def trial(plugin_root: Path, python: str) -> Iterator[Trial]:
+def trial(python: str, plugin_root: Path | None = None) -> Iterator[Trial]:
+    """Without `plugin_root`, on a copy of this package as `install` would lay it out."""
     with tempfile.TemporaryDirectory(prefix="ai-psychosis-", ignore_cleanup_errors=True) as folder:
+        if not plugin_root:
+            install.copy_plugin(plugin_root := Path(folder, "plugin"))
         run = Trial(Path(folder), plugin_root, python)
         try:
             yield run

@@ -1,0 +1,28 @@
+"""Print the table of docs/performance.md. Name benchmarks to run only those."""
+
+import os
+import platform
+import sys
+import tempfile
+
+from . import bulk, hooks
+
+BENCHMARKS = (
+    hooks.warm,
+    hooks.fallback,
+    hooks.with_history,
+    bulk.report,
+    bulk.importing,
+    bulk.daemon_memory,
+)
+
+print(
+    f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n"
+)
+print("| Case | Median | Figure | Target |\n| --- | --- | --- | --- |")
+with tempfile.TemporaryDirectory(prefix="aip", dir="/tmp") as runtime:
+    os.environ["AI_PSYCHOSIS_RUNTIME_DIR"] = runtime
+    for benchmark in BENCHMARKS:
+        if benchmark.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            for row in benchmark():
+                print(f"| {' | '.join(map(str, row))} |", flush=True)

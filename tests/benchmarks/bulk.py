@@ -1,0 +1,99 @@
+"""Reports, imports and the daemon's memory."""
+
+import json
+import time
+import uuid
+from datetime import datetime, timedelta, timezone
+from pathlib import Path
+
+from tests.support.history import invent, stamp
+from tests.support.sandbox import FIXTURES, payload
+
+from .hooks import TOOL, long_history, prompt, round_trip
+from .measure import Times, prose, row, sandbox, whole_process
+
+CLI = ("-m", "ai_psychosis")
+BARE_DECODE = """
+import sys, msgspec
+decode = msgspec.json.Decoder().decode
+for line in open(sys.argv[1], "rb"):
+    decode(line)
+"""
+
+
+def report():
+    with sandbox() as box, sandbox() as small:
+        long_history(box)
+        invent(small.data, 183, calls_per_session=205)
+        ours, bare, tenth, peak = Times(), Times(), Times(), 0
+        for _ in range(9):
+            took, megabytes = whole_process(box, *CLI, "report", "all")
+            ours.append(took)
+            peak = max(peak, megabytes)
+            bare.append(whole_process(box, "-c", BARE_DECODE, box.data / "events.jsonl")[0])
+            tenth.append(whole_process(small, *CLI, "report", "all")[0])
+    yield "Bare msgspec decode of 1,000,000 events", bare, "", ""
+    yield row("`report all` over them", ours, ours.median / bare.median, 3, "x decode")
+    yield row("its memory", "", peak, 150, " MB")
+    yield row("against a tenth of them", tenth, ours.median / tenth.median, 10, "x")
+
+
+def write_transcripts(box, size):
+    """Sessions of 40 turns, each with 6 tool calls whose results are 2 kB, stored twice."""
+    rows = json.loads((FIXTURES / "transcript-rows.json").read_text())
+    rows["human"]["message"]["content"] = prose(300)
+    rows["tool_result"]["message"]["content"][0]["content"] = prose(2000)
+    rows["tool_result"]["toolUseResult"]["stdout"] = prose(2000)
+    words = {"message": {"content": [{"type": "text", "text": prose(600)}]}}
+    calls = [rows["assistant_tool_use"], rows["tool_result"]] * 6
+    turn = [rows["human"], *calls, rows["assistant_tool_use"] | words]
+    (folder := box.config_dir / "projects" / "p").mkdir(parents=True)
+    at = datetime(2025, 1, 1, tzinfo=timezone.utc)
+    while size > 0:
+        with (folder / f"{uuid.uuid4()}.jsonl").open("w") as file:
+            for each in turn * 40:
+                at += timedelta(seconds=20)
+                size -= file.write(
+                    json.dumps(each | {"uuid": str(uuid.uuid4()), "timestamp": stamp(at)}) + "\n"
+                )
+
+
+def importing():
+    found = []
+    for size in (100_000_000, 1_000_000_000):
+        with sandbox() as box:
+            write_transcripts(box, size)
+            found.append(whole_process(box, *CLI, "import"))
+    (tenth, _), (took, peak) = found
+    yield row("`import` of 1 GB, against 100 MB", f"{took / 1000:.1f} s", took / tenth, 10, "x")
+    yield row("its memory", "", peak, 200, " MB")
+
+
+def process_figure(pid, name):
+    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith(name))
+
+
+def daemon_memory():
+    with sandbox() as box:
+        box.tool()
+        pid, sizes = box.daemon(), []
+        idle = process_figure(pid, "VmRSS") / 1024
+        for number in range(1000):
+            turn = [prompt(500), *[TOOL] * 7, payload("Stop", last_assistant_message="Done.")]
+            for event in [*turn * 11, payload("SessionEnd")]:
+                round_trip(box, event | {"session_id": f"s{number}"})()
+            sizes.append(process_figure(pid, "VmRSS") / 1024)
+        time.sleep(6)  # until the last connection's timer has lapsed
+        before = process_figure(pid, "voluntary_ctxt_switches")
+        time.sleep(10)
+        wake_ups = process_figure(pid, "voluntary_ctxt_switches") - before
+    yield row("Daemon memory, idle", "", idle, 40, " MB")
+    yield row(
+        "growth from 10,000 to 100,000 events",
+        f"{sizes[-1]:.1f} MB",
+        sizes[-1] - sizes[99],
+        1,
+        " MB",
+    )
+    yield row("wake-ups in 10 idle seconds", "", wake_ups, 0, "")

@@ -1,0 +1,23 @@
+"""Print the detectors' error rates on a corpus. docs/accuracy.md gives the method."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from . import conversations, signals
+from .corpus import Corpus
+
+parser = argparse.ArgumentParser(prog="python -m tests.evaluation", description=__doc__)
+parser.add_argument("corpus", type=Path)
+parser.add_argument("--part", choices=["held-out", "tune"], default="held-out")
+arguments = parser.parse_args()
+if not (arguments.corpus / "flags.jsonl").is_file():
+    sys.exit(f"{arguments.corpus} holds no corpus. Name its folder: make eval CORPUS=DIR")
+
+corpus = Corpus(arguments.corpus, arguments.part)
+print(f"Measured on the {arguments.part} part.")
+for measure in (*signals.MEASURES, *conversations.MEASURES):
+    head, *rows = measure(corpus)
+    print()
+    for row in (head, ["---"] * len(head), *rows):
+        print(f"| {' | '.join(map(str, row))} |")
