@@ -7,8 +7,7 @@ from .pack import Pack, Rule
 from .pattern import MAX_GAP, NEGATION, Matcher
 from .words import Words
 
-NEGATION_REACH = 3  # words: "I do not think I am tired"
-UNREAL_REACH = 5  # "if the user says that I am tired"
+BRIDGE_WORDS = 4  # "I do not really think that I am tired"
 MAX_MATCH_WORDS = 3 * MAX_GAP
 
 
@@ -70,13 +69,11 @@ def _trigger(elements: list[str], common: set[str]) -> str:
 
 
 def _asserted(matcher: Matcher) -> int:
-    """The positions that no earlier word of their clause denies or makes hypothetical."""
+    """The positions that the words just before them neither deny nor make hypothetical."""
     words = matcher.words
     within_clause = words.any_word & ~words.clause_starts
-    doubted = 0
-    for element, reach in ((NEGATION, NEGATION_REACH), ("@unreal", UNREAL_REACH)):
-        after = matcher.ends([element], words.everywhere)
-        doubted |= matcher.reach(after, reach - 1, within_clause & ~matcher.starts("@joiner"))
+    after = matcher.ends([NEGATION], words.everywhere) | matcher.ends(["@unreal"], words.everywhere)
+    doubted = matcher.reach(after, BRIDGE_WORDS, within_clause & matcher.starts("@bridge"))
     return words.everywhere & ~(doubted & within_clause)
 
 

@@ -7,7 +7,7 @@ from .pattern import PatternError, Vocabulary
 from .words import Rewrites, fold
 
 MAX_OWN_PATTERNS = 500
-_BASE_CLASSES = dict.fromkeys(("negation", "unreal", "joiner", "common", "filler"), "")
+_BASE_CLASSES = dict.fromkeys(("negation", "unreal", "bridge", "common", "filler"), "")
 
 
 class Rule(Struct):
