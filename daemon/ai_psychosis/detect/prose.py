@@ -34,7 +34,7 @@ _SPAN = re.compile(
 )
 _CODE_TOKEN = re.compile(
     r"[_=<>{}\\|]|://|^[~.]*/\w|/.*/|\w[(\[]|[a-z]{2}[A-Z][a-z]|^--?[a-z]|^@\w|::"
-    r"|\w\.(?:py|[jt]sx?|json|md|rs|go|html|s?css|ya?ml|toml|sh|sql|txt|csv|java|cs|cpp|env|com)\b"
+    r"|\w\.(?:py|[jt]sx?|json|md|rs|go|html|s?css|ya?ml|toml|sh|sql|txt|csv|java|cs|cpp|env|com|tex|pdf|php|rb|vue|xml)\b"
 )
 _CODE_STARTS = (
     *("//", "/*", "*/", "#!", "#include", "<!--", "$ ", "{", "}", "</", "def ", "const ", "var "),
