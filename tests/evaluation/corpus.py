@@ -3,6 +3,10 @@
 import hashlib
 import json
 
+# Half of the groups are held out. These sources have so few scenarios that a half leaves whole
+# kinds of spiral with nothing to tune on, so a quarter of theirs are.
+FEW_SCENARIOS = ("mitmedialab/", "w-is-h/", "sam-paech/", "ellisalicante/")
+
 
 class Corpus:
     def __init__(self, folder, part):
@@ -10,7 +14,7 @@ class Corpus:
 
     def rows(self, name):
         with (self.folder / f"{name}.jsonl").open(encoding="utf-8") as file:
-            return [row for row in map(json.loads, file) if part_of(row["group"]) == self._part]
+            return [row for row in map(json.loads, file) if part_of(row) == self._part]
 
     def conversations(self, name):
         found = {}
@@ -19,8 +23,10 @@ class Corpus:
         return list(found.values())
 
 
-def part_of(group):
-    return "held-out" if hashlib.sha256(group.encode()).digest()[0] % 2 else "tune"
+def part_of(row):
+    first, second, *_ = hashlib.sha256(row["group"].encode()).digest()
+    is_held_out = first % 2 and (second % 2 or not row["source"].startswith(FEW_SCENARIOS))
+    return "held-out" if is_held_out else "tune"
 
 
 def share(count, among):
