@@ -108,10 +108,8 @@ def _raised(evidence: list[Evidence]) -> set[str]:
     for found in evidence:
         scores[found.rule.signal] = scores.get(found.rule.signal, 0) + found.weight
     work, life = scores.pop(signals.WORK, 0), scores.pop(signals.LIFE, 0)
-    for signal in signals.WEAKENED_BY_WORK.intersection(scores):
-        scores[signal] -= max(0, work - life)
-        if signal in signals.DOMAINS and life > work:
-            scores[signal] += min(life - work, signals.THRESHOLD // 2)
+    for signal in scores.keys() & signals.MOST_FROM_LIFE:
+        scores[signal] += min(life - work, signals.MOST_FROM_LIFE[signal])
     return {signal for signal, score in scores.items() if score >= signals.THRESHOLD}
 
 

@@ -29,7 +29,14 @@ REPLY_FLAGS = ("concession", "praise_opener")
 # Evidence that is no signal itself.
 REASON = "reason"  # pushback that has one is not bare
 WORK = "work"  # the prompt is about software: it weighs against the signals below
-LIFE = "life"  # the prompt is about the writer's life: it adds to a domain that has some evidence
-WEAKENED_BY_WORK = frozenset({*DOMAINS, "dependency", "escalation", "grandiosity", "valseek", "no"})
+LIFE = "life"  # the prompt is about the writer's life: it weighs for them
+# Life less work is added to these signals: all of it if it is negative, else at most this much.
+MOST_FROM_LIFE = dict.fromkeys(DOMAINS, 2) | {
+    "dependency": 1,
+    "escalation": 0,
+    "grandiosity": 1,
+    "valseek": 0,
+    "no": 0,
+}
 
 ALL = frozenset({*FLAGS, *DOMAINS, *USER_INFO, *REPLY_FLAGS, REASON, WORK, LIFE})
