@@ -35,7 +35,7 @@ MOST_FROM_LIFE = dict.fromkeys(DOMAINS, 2) | {
     "dependency": 1,
     "escalation": 0,
     "grandiosity": 1,
-    "valseek": 0,
+    "valseek": 1,
     "no": 0,
 }
 
