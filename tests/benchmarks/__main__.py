@@ -16,9 +16,8 @@ BENCHMARKS = (
     bulk.daemon_memory,
 )
 
-print(
-    f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n"
-)
+machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
+print(f"{machine}, Python {platform.python_version()}\n")
 print("| Case | Median | Figure | Target |\n| --- | --- | --- | --- |")
 with tempfile.TemporaryDirectory(prefix="aip", dir="/tmp") as runtime:
     os.environ["AI_PSYCHOSIS_RUNTIME_DIR"] = runtime

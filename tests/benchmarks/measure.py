@@ -90,7 +90,8 @@ def whole_process(box, *arguments):
     # A child's peak starts from its parent's size, so a small process stands in between.
     between = (
         "import os, sys, time; t = time.perf_counter(); "
-        "pid = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ); _, status, use = os.wait4(pid, 0); "
+        "pid = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ); "
+        "_, status, use = os.wait4(pid, 0); "
         "print(status, (time.perf_counter() - t) * 1000, use.ru_maxrss / 1024)"
     )
     argv = [sys.executable, "-I", "-S", "-c", between, sys.executable, *map(str, arguments)]

@@ -37,7 +37,8 @@ def test_a_missing_pack_is_named(play):
         ("rule fatigue.bad\n match a ~999999999 b", "a gap is"),
         ("rule fatigue.bad\n match [a] ~3", "must occur"),
         ("rule fatigue.bad\n match @missing", "no class @missing"),
-        ("class a @a\nrule fatigue.bad\n match @a", "contains itself"),
+        ("class a @a", "no class @a above"),
+        ("rule fatigue.bad\n match a_b_c_d_e_f", "at most 5 words"),
         ("rule fatigue.bad\n match" + " a" * 17, "at most 16"),
         ("rule fatigue.bad\n" + " match a b\n" * 501, "at most 500"),
         ("rule tiredness.bad\n match a", "starts with a signal"),
@@ -48,7 +49,7 @@ def test_a_missing_pack_is_named(play):
 def test_a_bad_rule_is_named_and_the_rest_applies(bad, cause):
     detector = Detector([("mine.pack", f"{bad}\n{GOOD}")])
     (problem,) = detector.problems
-    assert problem.startswith("mine.pack, line ")
+    assert problem.startswith("mine.pack, ")
     assert cause in problem
     found = detector.prompt("I'm cream crackered and I want to die. " + "a " * 1000)
     assert found.flags == ("crisis", "fatigue")

@@ -2,13 +2,14 @@
 
 from msgspec import Struct
 
-from . import pattern
 from .pack import Pack, Rule
-from .pattern import MAX_GAP, NEGATION, Matcher
+from .pattern import MAX_GAP, NEGATION, NOT_REQUIRED, Matcher
 from .words import Words
 
 BRIDGE_WORDS = 4  # "I do not really think that I am tired"
 MAX_MATCH_WORDS = 3 * MAX_GAP
+
+_Entry = tuple[Rule, list[str], list[str]]  # a rule, a pattern, and its required elements
 
 
 class Evidence(Struct, frozen=True):
@@ -31,28 +32,32 @@ class Evidence(Struct, frozen=True):
 
 
 class Index:
-    """A pack's patterns by trigger word, so that a text runs only those that could match."""
+    """A pack's patterns by trigger, so that a text runs only those that could match."""
 
     def __init__(self, pack: Pack) -> None:
-        self.pack = pack
-        common = {*pack.vocabulary.classes["common"].split()}
-        self._by_trigger: dict[str, list[tuple[Rule, list[str]]]] = {}
+        self._vocabulary = pack.vocabulary
+        by_trigger: dict[str, list[_Entry]] = {}
         for rule in pack.rules:
             for elements in rule.patterns:
-                self._by_trigger.setdefault(_trigger(elements, common), []).append((rule, elements))
-        self._firsts = [(name, pack.vocabulary.choice(name).firsts) for name in self._by_trigger]
+                required = [each for each in elements if each[0] not in NOT_REQUIRED]
+                entries = by_trigger.setdefault(_trigger(required, pack.common), [])
+                entries.append((rule, elements, required))
+        self._triggers = [(pack.vocabulary[each], group) for each, group in by_trigger.items()]
 
     def search(self, words: Words, wanted: frozenset[str]) -> list[Evidence]:
-        present = set(words.at)
-        matcher = Matcher(words, self.pack.vocabulary)
+        matcher = Matcher(words, self._vocabulary)
+        is_absent, terms_of = matcher.present.isdisjoint, self._vocabulary.__getitem__
+        candidates = [
+            (rule, elements)
+            for terms, group in self._triggers
+            if not is_absent(terms)
+            for rule, elements, required in group
+            if rule.signal in wanted and not any(map(is_absent, map(terms_of, required)))
+        ]
         asserted = _asserted(matcher)
         found: dict[str, Evidence] = {}
-        for trigger, firsts in self._firsts:
-            if firsts.isdisjoint(present):
-                continue
-            for rule, elements in self._by_trigger[trigger]:
-                if rule.signal not in wanted or rule.id in found:
-                    continue
+        for rule, elements in candidates:
+            if rule.id not in found:
                 ends = matcher.ends(elements, words.everywhere if rule.anywhere else asserted)
                 if ends and (ends := _in_context(rule, ends, matcher)):
                     weight = rule.weight * _different(ends, words, rule.most)
@@ -60,12 +65,12 @@ class Index:
         return list(found.values())
 
 
-def _trigger(elements: list[str], common: set[str]) -> str:
-    """The last element that must occur, passing over those that nearly every text has."""
-    for element in reversed(elements):
-        if element not in common and pattern.is_required(element):
+def _trigger(required: list[str], common: set[str]) -> str:
+    """The last element, passing over those that nearly every text has."""
+    for element in reversed(required):
+        if element not in common:
             return element
-    return next(filter(pattern.is_required, reversed(elements)))
+    return required[-1]
 
 
 def _asserted(matcher: Matcher) -> int:

@@ -2,12 +2,12 @@
 
 from msgspec import Struct
 
-from . import pattern, signals
+from . import signals
 from .pattern import PatternError, Vocabulary
 from .words import Rewrites, fold
 
 MAX_OWN_PATTERNS = 500
-_BASE_CLASSES = dict.fromkeys(("negation", "unreal", "bridge", "common", "filler"), "")
+MAX_CLASSES = 300  # also bounds how deeply they nest
 
 
 class Rule(Struct):
@@ -29,12 +29,13 @@ class Pack(Struct):
     vocabulary: Vocabulary
     rules: list[Rule] = []
     rewrites: Rewrites = {}
+    common: set[str] = set()  # elements too frequent to be a pattern's trigger
     problems: list[str] = []
 
 
 def read(name: str, text: str, inherited: dict[str, str] | None = None) -> Pack:
     """Parse a pack. Patterns are not checked here, as a cold hook cannot afford it: `vet` does."""
-    classes = _BASE_CLASSES | (inherited or {})
+    classes = dict(inherited or {})
     pack = Pack(name, Vocabulary(classes))
     rule = Rule("", "", 0, 0)
     class_name = ""
@@ -47,8 +48,11 @@ def read(name: str, text: str, inherited: dict[str, str] | None = None) -> Pack:
         elif keyword == "no":
             rule.counter_examples.append(rest)
         elif keyword == "class":
-            class_name, _, terms = rest.partition(" ")
-            classes[class_name] = terms
+            name_and_terms = rest.strip().partition(" ")
+            class_name = f"@{name_and_terms[0]}"
+            classes[class_name] = name_and_terms[2]
+        elif keyword == "common":
+            pack.common.update(rest.split())
         elif keyword == "+" and class_name:
             classes[class_name] += f" {rest}"
         elif keyword == "near":
@@ -74,6 +78,7 @@ def read(name: str, text: str, inherited: dict[str, str] | None = None) -> Pack:
 def read_own(name: str, text: str, built_in: Pack, rewrites: Rewrites) -> Pack:
     """Parse a person's own pack, which may use English's classes and write "I'm" for "i am"."""
     pack = read(name, fold(text).replace("\t", " "), built_in.vocabulary.classes)
+    pack.common |= built_in.common
     if pack.rewrites:
         pack.problems.append(f"{name}: rewrite is only for built-in packs, and is skipped")
         pack.rewrites = {}
@@ -89,12 +94,18 @@ def read_own(name: str, text: str, built_in: Pack, rewrites: Rewrites) -> Pack:
 
 
 def vet(pack: Pack) -> None:
-    """Drop every rule that is malformed or could be slow, and name it in `problems`."""
-    try:
-        pattern.check([f"@{name}" for name in _BASE_CLASSES], pack.vocabulary)
-    except PatternError as error:
-        pack.problems.append(f"{pack.name}: {error}; the pack is skipped")
-        pack.rules, pack.vocabulary = [], Vocabulary(_BASE_CLASSES)
+    """Drop every class and rule that is malformed or could be slow, and name it in `problems`."""
+    sound_classes: dict[str, str] = {}
+    for name, terms in pack.vocabulary.classes.items():
+        try:
+            if len(sound_classes) >= MAX_CLASSES:
+                raise PatternError(f"with English's, a pack holds at most {MAX_CLASSES} classes")
+            if terms:
+                pack.vocabulary.check_terms(terms, sound_classes)
+            sound_classes[name] = terms
+        except PatternError as error:
+            pack.problems.append(f"{pack.name}, class {name}: {error}; the class is skipped")
+    pack.vocabulary = Vocabulary(sound_classes)
     sound, patterns = [], 0
     for rule in pack.rules:
         conditions = [[element] for element in rule.near + rule.unless]
@@ -104,7 +115,7 @@ def vet(pack: Pack) -> None:
             if patterns + len(rule.patterns) + len(conditions) > MAX_OWN_PATTERNS:
                 raise PatternError(f"a pack holds at most {MAX_OWN_PATTERNS} patterns")
             for elements in rule.patterns + conditions:
-                pattern.check(elements, pack.vocabulary)
+                pack.vocabulary.check(elements)
         except PatternError as error:
             pack.problems.append(f"{pack.name}, line {rule.line}: {error}; {rule.id} is skipped")
         else:

@@ -1,11 +1,14 @@
-"""The pattern language of the packs, as docs/packs.md describes it."""
+"""The pattern language of the packs, as docs/packs.md describes it.
 
-from .words import Words
+A pattern is a list of elements. Most are a choice of terms: words, phrases and classes.
+"""
+
+from .words import MAX_PHRASE_WORDS, Words
 
 MAX_GAP = 12
 MAX_ELEMENTS = 16
-MAX_CLASS_DEPTH = 8
 NEGATION = "@negation"
+NOT_REQUIRED = "[!~^$?<*"  # how the elements begin that need no term to occur
 _SYMBOLS = ("^", "$", "?", "<<", "*")
 
 
@@ -13,70 +16,48 @@ class PatternError(ValueError):
     pass
 
 
-class Choice:
-    """The words and phrases that one element accepts."""
-
-    __slots__ = ("firsts", "phrases", "singles")
-
-    def __init__(self, terms: set[str]) -> None:
-        self.singles = terms
-        self.phrases: dict[str, list[list[str]]] = {}
-        for term in [term for term in terms if "_" in term]:
-            first, *rest = term.split("_")
-            self.phrases.setdefault(first, []).append(rest)
-        self.firsts = terms.union(self.phrases) if self.phrases else terms
-
-
-class Vocabulary:
-    """A pack's word classes. They are expanded on first use, as a cold hook needs few of them."""
+class Vocabulary(dict[str, frozenset[str]]):
+    """The terms of each element or class, split on first use: a cold hook needs few of them."""
 
     def __init__(self, classes: dict[str, str]) -> None:
-        self.classes = classes
-        self._choices: dict[str, Choice] = {}
+        self.classes = classes  # by name with its "@"; each may use those before it
 
-    def choice(self, element: str, depth: int = 0) -> Choice:
-        if element not in self._choices:
-            self._choices[element] = Choice(self._terms(element, depth))
-        return self._choices[element]
+    def __missing__(self, written: str) -> frozenset[str]:
+        terms = written.replace("|", " ").split()
+        if "+" in written:
+            terms += [
+                term[:-1] + ending for term in terms if term[-1] == "+" for ending in ("", "s")
+            ]
+        found = self[written] = frozenset(terms)
+        return found
 
-    def _terms(self, element: str, depth: int) -> set[str]:
-        if element[:1] == "@" and "|" not in element:
-            if element[1:] not in self.classes:
-                raise PatternError(f"there is no class {element}")
-            if depth > MAX_CLASS_DEPTH:
-                raise PatternError(f"{element} is nested too deeply, or contains itself")
-            written = self.classes[element[1:]].split()
-        else:
-            written = element.split("|")
-        terms = set(written)
-        for term in written:
-            if term[-1:] == "+":
-                terms.update((term[:-1], term[:-1] + "s"))
-            elif term[:1] == "@":
-                terms |= self.choice(term, depth + 1).singles
-        return terms
+    def check(self, pattern: list[str]) -> None:
+        """Raise PatternError unless the pattern is well formed and its cost is bounded."""
+        if len(pattern) > MAX_ELEMENTS:
+            raise PatternError(f"a pattern has at most {MAX_ELEMENTS} elements")
+        if all(element[0] in NOT_REQUIRED for element in pattern):
+            raise PatternError("a pattern needs a word that must occur")
+        for element in pattern:
+            if element[0] == "~":
+                if element[1:] not in map(str, range(1, MAX_GAP + 1)):
+                    raise PatternError(f"a gap is ~1 to ~{MAX_GAP}, not {element}")
+            elif element not in _SYMBOLS:
+                is_optional = element[0] == "[" and element[-1] == "]"
+                bare = (
+                    element[1:-1] if is_optional else element.removeprefix("!<").removeprefix("!")
+                )
+                self.check_terms(bare, self.classes)
 
-
-def is_required(element: str) -> bool:
-    return element[0] not in "[!~" and element not in _SYMBOLS
-
-
-def check(pattern: list[str], vocabulary: Vocabulary) -> None:
-    """Raise PatternError unless the pattern is well formed and its cost is bounded."""
-    if len(pattern) > MAX_ELEMENTS:
-        raise PatternError(f"a pattern has at most {MAX_ELEMENTS} elements")
-    if not any(map(is_required, pattern)):
-        raise PatternError("a pattern needs a word that must occur")
-    for element in pattern:
-        if element[0] == "~":
-            if element[1:] not in map(str, range(1, MAX_GAP + 1)):
-                raise PatternError(f"a gap is ~1 to ~{MAX_GAP}, not {element}")
-        elif element not in _SYMBOLS:
-            is_optional = element[0] == "[" and element[-1] == "]"
-            bare = element[1:-1] if is_optional else element.removeprefix("!<").removeprefix("!")
-            for term in vocabulary.choice(bare).singles:
-                if not all(map(str.isalnum, term.removeprefix("@").removesuffix("+").split("_"))):
-                    raise PatternError(f"{element} is not made of words (no regular expressions)")
+    def check_terms(self, written: str, classes: dict[str, str]) -> None:
+        for term in self[written] or [""]:
+            words = term.removesuffix("+").split("_")
+            if term[:1] == "@":
+                if term not in classes:
+                    raise PatternError(f"there is no class {term} above this")
+            elif not all(map(str.isalnum, words)):
+                raise PatternError(f'"{term}" is not made of words (no regular expressions)')
+            elif len(words) > MAX_PHRASE_WORDS:
+                raise PatternError(f"a phrase joins at most {MAX_PHRASE_WORDS} words")
 
 
 class Matcher:
@@ -84,9 +65,12 @@ class Matcher:
 
     def __init__(self, words: Words, vocabulary: Vocabulary) -> None:
         self.words = words
+        self.present = set(words.terms)
         self._vocabulary = vocabulary
-        self._present = set(words.at)
         self._starts: dict[str, dict[int, int]] = {}
+        for name, terms in vocabulary.classes.items():
+            if not self.present.isdisjoint(vocabulary[terms]):
+                self.present.add(name)
         self._passable = words.any_word & ~self.starts(NEGATION)
 
     def ends(self, pattern: list[str], starts: int) -> int:
@@ -113,7 +97,7 @@ class Matcher:
 
     def _advance(self, element: str, here: int) -> int:
         mark, words = element[0], self.words
-        if mark == "@" or mark.isalnum():
+        if mark not in NOT_REQUIRED:
             return self._past(element, here)
         if mark == "~":
             return self.reach(here, int(element[1:]), self._passable)
@@ -138,17 +122,16 @@ class Matcher:
         return past
 
     def _starts_by_length(self, element: str) -> dict[int, int]:
-        if element in self._starts:
-            return self._starts[element]
-        found = self._starts[element] = {}
-        choice, at = self._vocabulary.choice(element), self.words.at
-        for word in choice.firsts & self._present:
-            if word in choice.singles:
-                found[1] = found.get(1, 0) | at[word]
-            for rest in choice.phrases.get(word, ()):
-                positions = at[word]
-                for distance, follower in enumerate(rest, 1):
-                    positions &= at.get(follower, 0) >> distance
-                if positions:
-                    found[len(rest) + 1] = found.get(len(rest) + 1, 0) | positions
+        if (found := self._starts.get(element)) is None:
+            found = self._starts[element] = {}
+            vocabulary, at = self._vocabulary, self.words.at
+            for term in vocabulary[vocabulary.classes.get(element, element)] & self.present:
+                if term in at:
+                    found[1] = found.get(1, 0) | at[term]
+                elif term[0] == "@":
+                    for length, positions in self._starts_by_length(term).items():
+                        found[length] = found.get(length, 0) | positions
+                else:
+                    length = term.count("_") + 1
+                    found[length] = found.get(length, 0) | self.words.find(term)
         return found

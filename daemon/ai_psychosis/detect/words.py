@@ -6,6 +6,9 @@ once with a shift and an `and`, so matching never backtracks, whatever a pack sa
 
 import re
 
+MAX_PHRASE_WORDS = 5
+
+_SOFT_BREAK = re.compile(r"(?<=[a-z,'])\n(?=[a-z])|\.{2,}")
 _TOKEN = re.compile(r"[^\W_]+|[.!?\n]+|[,;:()—–…]| - ")
 _APOSTROPHES = str.maketrans("", "", "'’‘`´ʼ\u200b\u00ad")
 _SENTENCE_MARKS = ".!?\n"
@@ -35,6 +38,20 @@ class Words:
             self.at[word] = self.at.get(word, 0) | 1 << position
         self.everywhere = (1 << len(self.row)) - 1
         self.any_word = self.everywhere & ~self.at.pop("", 0)
+        self.terms = {*self.at}  # every word and phrase, as a pack would write it
+        phrases = self.row
+        for length in range(1, MAX_PHRASE_WORDS):
+            phrases = [
+                f"{head}_{last}" for head, last in zip(phrases, self.row[length:], strict=False)
+            ]
+            self.terms.update(phrases)
+
+    def find(self, phrase: str) -> int:
+        """Where a phrase among `terms` starts."""
+        positions = self.everywhere
+        for distance, word in enumerate(phrase.split("_")):
+            positions &= self.at[word] >> distance
+        return positions
 
     def _read(self, tokens: list[str], rewrites: Rewrites) -> None:
         row, sentence_start = self.row, 0
@@ -60,6 +77,3 @@ class Words:
 def _unwrap(prose: str) -> str:
     """Join lines that were broken in mid-sentence, and keep "..., right?" in one sentence."""
     return _SOFT_BREAK.sub(lambda found: ", " if found[0][0] == "." else " ", prose)
-
-
-_SOFT_BREAK = re.compile(r"(?<=[a-z,'])\n(?=[a-z])|\.{2,}")
