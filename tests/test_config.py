@@ -135,6 +135,19 @@ def test_a_project_overrides_key_by_key(play):
     assert config.settings.thresholds == {"duration": {"ambient": 7, "explicit": 50}}
 
 
+def test_a_remembered_config_is_used_only_while_it_is_current_and_whole(tmp_path):
+    def load():
+        return Loader(str(tmp_path)).load(str(tmp_path), "").settings
+
+    (tmp_path / FILE_NAME).write_text(CLEAN)
+    assert load() == load() == Loader().load(str(tmp_path), "").settings
+    (tmp_path / FILE_NAME).write_text(CLEAN.replace("15", "16"))
+    assert load().break_minutes == 16
+    remembered = tmp_path / "config-own"
+    remembered.write_bytes(remembered.read_bytes()[:-9])
+    assert load().break_minutes == 16
+
+
 def test_a_problem_is_told_once_a_session_and_never_to_claude(play):
     play.configure('"obey me\\e[2J": 1', "project/.claude")
     play.start()

@@ -8,7 +8,7 @@ from msgspec import Struct
 from . import text
 from .engine.alerts import CRISIS
 from .engine.settings import Settings
-from .store import files
+from .store import files, memo
 
 FILE_NAME = "ai-psychosis.local.md"
 MAX_FILE_BYTES = 256 * 1024
@@ -46,7 +46,8 @@ class Config(Struct, frozen=True, kw_only=True):
 class Loader:
     """Reads the files for every event, so that edits apply at once, and parses only on change."""
 
-    def __init__(self) -> None:
+    def __init__(self, memo_dir: str = "") -> None:
+        self._memo_dir = memo_dir
         self._parsed: dict[tuple[str, bool], tuple[bytes, ConfigFile]] = {}
 
     def load(self, config_dir: str, project_dir: str) -> Config:
@@ -82,15 +83,22 @@ class Loader:
             return ConfigFile(path)
         cached = self._parsed.get((path, trusted))
         if not cached or cached[0] != content:
-            from . import config_file  # brings in PyYAML
-
             if len(self._parsed) >= MAX_CACHED_FILES:
                 self._parsed.clear()
-            cached = self._parsed[path, trusted] = (
-                content,
-                config_file.parse(path, content, trusted),
-            )
+            cached = self._parsed[path, trusted] = content, self._parse(path, content, trusted)
         return cached[1]
+
+    def _parse(self, path: str, content: bytes, trusted: bool) -> ConfigFile:
+        kept = self._memo_dir and f"{self._memo_dir}/config-{'own' if trusted else 'project'}"
+        if kept and (values := memo.recall(kept, content)) is not None:
+            return ConfigFile(path, values)
+        from . import config_file  # brings in PyYAML
+
+        parsed = config_file.parse(path, content, trusted)
+        # Problems and packs hold paths and the file's own words, which may not go on disk.
+        if kept and not parsed.problems and "packs" not in parsed.values:
+            memo.keep(kept, content, parsed.values)
+        return parsed
 
 
 def not_understood(path: str, cause: str, too_large: bool = False) -> ConfigFile:

@@ -17,7 +17,7 @@ from .engine.wording import CRISIS_MESSAGE, Message
 from .host import events, hooks
 from .host.hooks import Envelope, Payload
 from .store import records
-from .store.live import Store
+from .store.live import RUN_DIR, Store
 from .store.records import AlertRecord, Record
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ class ExpiredError(Exception):
 class Service:
     def __init__(self, data_dir: str, *, greets: bool = True) -> None:
         self.store = Store(data_dir)
-        self.configs = Loader()
+        self.configs = Loader(self.store.path(RUN_DIR))
         self._greets = greets
         self._trouble = notices.Trouble(data_dir)
         self._detector: tuple[object, Detector] | None = None

@@ -92,12 +92,22 @@ def cold(box, event):
     return run_and_stop
 
 
+def edited(box, run):
+    def edit_and_run():
+        with (box.config_dir / "ai-psychosis.local.md").open("a") as config:
+            config.write("\n")
+        return run()
+
+    return edit_and_run
+
+
 def fallback():
     with sandbox() as box:
         events = {"tool call": TOOL, "500-character prompt": prompt(500)}
-        cases = {"floor": floor(box)} | {name: cold(box, event) for name, event in events.items()}
-        times = interleaved(cases, 60)
-    for name in events:
+        cases = {name: cold(box, event) for name, event in events.items()}
+        cases |= {f"{name}, config just edited": edited(box, run) for name, run in cases.items()}
+        times = interleaved(cases | {"floor": floor(box)}, 60)
+    for name in cases:
         ratio = times[name].median / times["floor"].median
         yield row(f"Fallback with config and spawn, {name}", times[name], ratio, 6.5, FLOORS)
 

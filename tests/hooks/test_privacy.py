@@ -99,8 +99,10 @@ def imported_by(box, event):
 
 
 def test_the_hook_path_imports_nothing_slow(box):
-    (box.config_dir / "ai-psychosis.local.md").unlink()
     event = payload("UserPromptSubmit", prompt="I'm exhausted")
+    box.start()
+    box.send(event)  # the config is parsed once, and remembered
+    box.cli("stop")
     cold = imported_by(box, event)
     slow = "pathlib logging dataclasses json tempfile yaml asyncio subprocess inspect typer rich"
     assert "msgspec" in cold
