@@ -14,7 +14,7 @@ from ai_psychosis.store.live import Store
 from tests.support.history import invent
 from tests.support.sandbox import payload
 
-from .measure import floor, hook, interleaved, prose, row, sandbox, shell, timed
+from .measure import Times, floor, hook, interleaved, prose, row, sandbox, shell, timed
 
 TOOL = payload(
     "PostToolUse", tool_name="Read", tool_input={"file_path": "a"}, tool_response="x" * 500
@@ -147,7 +147,7 @@ def with_history():
 
 def beside_a_report(box):
     run = hook(box, TOOL)
-    times = interleaved({"usual": run, "busy": run}, 0)
+    times = {"usual": Times(), "busy": Times()}
     for _ in range(30):
         argv = [sys.executable, "-m", "ai_psychosis", "report", "all"]
         with subprocess.Popen(argv, env=box.env, stdout=subprocess.DEVNULL) as report:

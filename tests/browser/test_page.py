@@ -15,6 +15,7 @@ HOSTILE = "<script>document.title='ran'</script><img src=x>"
 FLAGS = """
     --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
     --disable-component-update --disable-sync --allow-file-access-from-files --dump-dom
+    --hide-scrollbars
 """
 # The report allows no script, so a page around it does the measuring.
 FRAME = """<iframe src="report.html" style="width:%dpx;height:800px;border:0" onload="

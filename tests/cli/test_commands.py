@@ -70,6 +70,7 @@ def test_version_help_and_completion(box):
     ],
 )
 def test_a_mistake_gets_one_line_with_the_remedy(box, mistake, remedy):
+    invent(box.data, 1)
     done = box.cli(*mistake.split(), status=None, PATH="")
     assert done.returncode
     (line,) = done.stderr.splitlines()
@@ -134,6 +135,13 @@ def test_purge_deletes_history_and_a_running_daemon_forgets_it(box):
     left = contents(box.data)
     assert not re.search(b'before"|"fatigue"', b"".join(left.values()))
     assert left["python"] == b"kept"
+
+
+def test_purge_leaves_a_folder_that_is_not_ours_alone(box):
+    write_lines(box.project / "state" / "mine.json", [{}])
+    before = contents(box.project)
+    assert "no history" in box.cli("purge", "--yes", "--data-dir", box.project).stdout
+    assert contents(box.project) == before
 
 
 def test_purge_before_keeps_the_rest(box):

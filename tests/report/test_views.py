@@ -76,7 +76,7 @@ def test_any_other_argument_gets_the_usage(box, argument):
     assert not (box.project / "x").exists()
 
 
-@pytest.mark.parametrize(("days", "unit"), [(60, "Date"), (300, "Week of"), (1826, "Month")])
+@pytest.mark.parametrize(("days", "unit"), [(30, "Date"), (300, "Week of"), (1826, "Month")])
 def test_a_long_period_is_rolled_up_to_fit(box, days, unit):
     box.configure("layer3: true\nlayer4: true")
     invent(box.data, days, tools=[f"{n}{'|' * 100}" for n in range(12)])

@@ -47,6 +47,7 @@ def invent(folder, days, calls_per_session=5, tools=TOOLS):
         for hour in hours + [chance.choice([21, 23])] * (chance.random() < 0.3):
             start = midnight + timedelta(hours=hour, minutes=chance.randrange(50))
             name, minutes = f"{chance.getrandbits(144):036x}", chance.randrange(15, 125)
+            minutes = min(minutes, int((now - start).total_seconds() / 60))
             sessions += session(
                 name,
                 start,

@@ -43,6 +43,8 @@ def report(
     """
     store, config, now = store_in(data_dir), config_here(), time.time()
     warn(config.problems)
+    if data_dir and not os.path.isdir(store.folder):
+        warn([f"{store.folder} does not exist. Check --data-dir."])
     found = summary.compute(store, period, now, time.localtime(now).tm_gmtoff, config)
     if not (form or output) and sys.stdout.isatty():
         from rich.console import Console
@@ -152,7 +154,7 @@ def purge(
     except ValueError:
         raise CommandError("Give --before a date such as 2026-01-31.") from None
     store = store_in(data_dir)
-    if not os.path.isdir(store.folder):
+    if not purging.holds_history(store):
         print(f"There is no history in {store.folder}.")
         return
     what = f"the history before {day}" if day else "all history"

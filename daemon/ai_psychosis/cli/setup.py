@@ -40,7 +40,7 @@ def uninstall(
         raise CommandError(str(error)) from None
     halt(store)
     print("Interaction Awareness is removed." if was_installed else "The plugin was not installed.")
-    has_data = os.path.isdir(store.folder)
+    has_data = purging.holds_history(store)
     if has_data and purge:
         purging.everything(store)
         print("Its history is deleted.")

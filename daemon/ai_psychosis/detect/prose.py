@@ -22,6 +22,7 @@ _BLOCKS = (
     ("~~~", "~~~", "code"),
     ('"""', '"""', "code"),
     ("<system-reminder>", "</system-reminder>", "markup"),
+    ("<ide_opened_file>", "</ide_opened_file>", "markup"),
     ("<ide_selection>", "</ide_selection>", "markup"),
 )
 _LOG_LINE = re.compile(

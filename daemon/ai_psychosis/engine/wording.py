@@ -38,6 +38,8 @@ WORDS = {
         "Wording about relying on Claude has come up in {prompts} of this session.",
         "Help fully and warmly, and hand the judgement back: give your reasoning so that the "
         "person can decide, and where it fits, point to other people who could help.",
+        "In {prompts} of this session you have mentioned relying on Claude. Claude has been "
+        "asked to go on helping, and to leave the decisions with you.",
     ),
     "escalation": Words(
         "Wording of great certainty, stakes or scope has come up in {prompts} of this session.",
@@ -97,7 +99,7 @@ NEVER_SHOWN = frozenset({"grandiosity"})
 BACKGROUND = "This is background: do the work in full. It needs no comment."
 SUGGEST_STOPPING = "suggest stopping or taking a break"
 NAME_THE_PATTERN = "name the pattern kindly, if it fits the conversation"
-HOW_TO_SNOOZE = "/interaction-snooze silences these for an hour."
+HOW_TO_SNOOZE = "/interaction-snooze silences alerts about time and pace for an hour."
 
 CRISIS_MESSAGE = Message(
     "INTERACTION AWARENESS: This prompt has wording that can mean thoughts of suicide or "

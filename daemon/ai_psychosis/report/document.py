@@ -196,9 +196,9 @@ def _activity(summary: Summary, max_rows: int) -> Blocks:
         (
             label,
             f"{day.sessions:,}",
-            span(round(day.duration_min)),
+            _minutes(day.duration_min),
             f"{day.flags:,}",
-            span(round(day.present_min)),
+            _minutes(day.present_min),
         )
         for label, day in days.items()
     ]

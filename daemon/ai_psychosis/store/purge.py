@@ -1,7 +1,6 @@
 """Delete history."""
 
 import os
-import shutil
 from datetime import date
 
 from msgspec import Struct
@@ -9,7 +8,7 @@ from msgspec import Struct
 from .. import log
 from ..engine.state import Person
 from . import files, history, records
-from .live import STATE_DIR, Shared, Store
+from .live import SHARED_FILE, STATE_DIR, Shared, Store
 from .records import Offset, Time
 
 
@@ -19,13 +18,19 @@ class _Dated(Struct):
     utc_offset_min: Offset | None = None
 
 
+def holds_history(store: Store) -> bool:
+    """Asked first, so that a mistyped folder is left as it is."""
+    return any(os.path.exists(store.path(n)) for n in (SHARED_FILE, *records.FILES.values()))
+
+
 def everything(store: Store) -> None:
     """History and live state go. What makes the plugin work, and a snooze, stay."""
     with store:
         for name in (*records.FILES.values(), log.FILE_NAME, f"{log.FILE_NAME}.1"):
             files.remove(store.path(name))
-        shutil.rmtree(store.path(STATE_DIR))
-        store.prepare()
+        for name in os.listdir(store.path(STATE_DIR)):
+            if name.endswith((".json", ".json.tmp")):
+                files.remove(store.path(STATE_DIR, name))
         old = store.shared
         person = Person(snoozed_until=old.person.snoozed_until)
         store.shared = Shared(writes=old.writes, welcomed=old.welcomed, person=person)
