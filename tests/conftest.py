@@ -1,3 +1,4 @@
+import os
 import shutil
 import tempfile
 
@@ -13,7 +14,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True, scope="session")
 def _apart_from_this_machine(tmp_path_factory):
-    runtime = tempfile.mkdtemp(prefix="aip", dir="/tmp")
+    runtime = tempfile.mkdtemp(prefix="aip", dir="/tmp" if os.name == "posix" else None)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("AI_PSYCHOSIS_RUNTIME_DIR", runtime)
         patch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path_factory.mktemp("config")))

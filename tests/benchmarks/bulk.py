@@ -59,12 +59,17 @@ def write_transcripts(box, size):
 
 
 def importing():
-    found = []
-    for size in (100_000_000, 1_000_000_000):
-        with sandbox() as box:
-            write_transcripts(box, size)
-            found.append(whole_process(box, *CLI, "import"))
-    (tenth, _), (took, peak) = found
+    def run(box, name):
+        return whole_process(box, *CLI, "import", "--data-dir", box.home / name)
+
+    with sandbox() as small, sandbox() as large:
+        write_transcripts(small, 100_000_000)
+        write_transcripts(large, 1_000_000_000)
+        # A machine's speed drifts, so the small one runs as long in all, on both sides.
+        tenths = [run(small, f"before{number}")[0] for number in range(5)]
+        took, peak = run(large, "data")
+        tenths += [run(small, f"after{number}")[0] for number in range(5)]
+    tenth = sum(tenths) / len(tenths)
     yield row("`import` of 1 GB, against 100 MB", f"{took / 1000:.1f} s", took / tenth, 10, "x")
     yield row("its memory", "", peak, 200, " MB")
 
