@@ -6,27 +6,25 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from . import link, log, notices
+from . import counting, link, log, notices
 from .config import Config, Loader
 from .engine import step
 from .engine.alerts import CRISIS, Alert
-from .engine.events import Event, Start, ToolCall
+from .engine.events import Event, Start
 from .engine.settings import EXPLICIT, Settings
-from .engine.state import Person, Session
+from .engine.state import Person
 from .engine.wording import CRISIS_MESSAGE, Message
 from .host import events, hooks
 from .host.hooks import Envelope, Payload
 from .store import records
 from .store.live import RUN_DIR, Store
-from .store.records import AlertRecord, Record
+from .store.records import Record
 
 if TYPE_CHECKING:
     from .detect import Analysis, Detector
 
 LIMITS = ("payload", "text", "nesting", "config", "connections")
 EVENT_IDS_REMEMBERED = 128
-ALERTS_REMEMBERED = 20
-MAX_SWEPT_AT_ONCE = 50
 
 
 class Result(Struct, frozen=True):
@@ -148,48 +146,18 @@ class Service:
                     return Result()
                 shared.recent_event_ids.append(envelope.event_id)
                 del shared.recent_event_ids[:-EVENT_IDS_REMEMBERED]
-            lines: list[Record] = []
-            changed: dict[str, Session | None] = {}
-            outcome = step.Outcome()
+            counted = counting.Counted(step.Outcome())
             if config.records:
-                outcome = self._count(event, config.settings, lines, changed)
+                counted = counting.count(store, event, config.settings)
+            outcome = counted.outcome
             told = [outcome.message.for_person]
             if may_tell and config.records and self._greets and isinstance(event, Start):
                 told.append(notices.welcome(shared, store.folder))
             if may_tell:
                 told.append(notices.config_problems(shared, event.session_id, problems))
-            store.commit(lines, changed)
+            store.commit(counted.lines, counted.sessions)
         message = Message(outcome.message.for_claude, "\n".join(filter(None, told)))
         return Result(hooks.output(payload.hook_event_name, message), outcome.alerts)
-
-    def _count(
-        self,
-        event: Event,
-        settings: Settings,
-        lines: list[Record],
-        changed: dict[str, Session | None],
-    ) -> step.Outcome:
-        shared = self.store.shared
-        if event.at >= shared.sweep_at:
-            for session in self._sweep(event.at):
-                lines.append(records.end_record(step.close(shared.person, session)))
-                changed[session.session_id] = None
-        live = None if event.session_id in changed else self.store.session(event.session_id)
-        outcome = step.step(shared.person, live, event, settings)
-        changed[event.session_id] = outcome.session
-        shared.sweep_at = min(shared.sweep_at, event.at + step.ABANDONED_AFTER_S)
-        lines += _lines(event, outcome, settings)
-        given = [line for line in lines if isinstance(line, AlertRecord)]
-        shared.recent_alerts = (shared.recent_alerts + given)[-ALERTS_REMEMBERED:]
-        return outcome
-
-    def _sweep(self, now: float) -> list[Session]:
-        """The sessions whose SessionEnd never came, oldest first."""
-        live = sorted(self.store.live_sessions(), key=lambda session: session.last)
-        gone = [session for session in live[:MAX_SWEPT_AT_ONCE] if step.is_abandoned(session, now)]
-        oldest_left = live[len(gone)].last if len(live) > len(gone) else now
-        self.store.shared.sweep_at = oldest_left + step.ABANDONED_AFTER_S
-        return gone
 
 
 def recount(past: Iterable[Event], settings: Settings) -> list[Record]:
@@ -199,7 +167,7 @@ def recount(past: Iterable[Event], settings: Settings) -> list[Record]:
     for event in past:
         outcome = step.step(person, session, event, settings)
         session, outcome.alerts = outcome.session, []
-        lines += _lines(event, outcome, settings)
+        lines += counting.lines_of(event, outcome, settings)
     if session:
         lines.append(records.end_record(session))
     if person.sitting:
@@ -209,17 +177,3 @@ def recount(past: Iterable[Event], settings: Settings) -> list[Record]:
 
 def _has_passed(expiry: float) -> bool:
     return bool(expiry) and time.monotonic() > expiry
-
-
-def _lines(event: Event, outcome: step.Outcome, settings: Settings) -> list[Record]:
-    lines: list[Record] = []
-    if outcome.closed:
-        lines.append(records.end_record(outcome.closed))
-    if outcome.opened and outcome.session:
-        source = event.source if isinstance(event, Start) else None
-        lines.append(records.start_record(outcome.session, source, settings))
-    if isinstance(event, ToolCall):
-        lines.append(records.tool_record(event))
-    if outcome.finished_sitting:
-        lines.append(records.sitting_record(outcome.finished_sitting))
-    return lines + [records.alert_record(alert, event) for alert in outcome.alerts]

@@ -9,6 +9,7 @@ import typer
 from ..config import Config, shown
 from ..engine.alerts import RULES, thresholds_of
 from ..engine.settings import AMBIENT, EXPLICIT
+from ..engine.wording import clock
 from ..host import folders
 from ..host import install as installation
 from ..store import purge as purging
@@ -71,9 +72,7 @@ def doctor(data_dir: DataDir = None) -> None:
 def _in_force(config: Config) -> dict[str, str]:
     settings = config.settings
     values = {key: str(getattr(config, key)).lower() for key in ("layer2", "layer3", "layer4")}
-    values["night"] = "-".join(
-        "{:02}:{:02}".format(*divmod(minute, 60)) for minute in settings.night
-    )
+    values["night"] = "-".join(map(clock, settings.night))
     values["break_minutes"] = f"{settings.break_minutes:g}"
     for level in (AMBIENT, EXPLICIT):
         values[f"cooldown_minutes.{level}"] = f"{settings.cooldown_s(level) / 60:g}"

@@ -135,6 +135,10 @@ def span(minutes: float) -> str:
     return f"{hours} h {rest} min" if rest else f"{hours} h"
 
 
+def clock(minute_of_day: float) -> str:
+    return "{:02}:{:02}".format(*divmod(int(minute_of_day), 60))
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
@@ -171,7 +175,7 @@ def _facts(alert: Alert, now: Moment) -> dict[str, object]:
         "span": span(count),
         "active_span": span(session.active_s / 60),
         "break_minutes": now.settings.break_minutes,
-        "clock": "{:02}:{:02}".format(*divmod(now.event.local_minute, 60)),
+        "clock": clock(now.event.local_minute),
         "earlier_nights": earlier_nights if alert.level == EXPLICIT else "",
         "edit_percent": int(session.edit_percent),
         "domains": " and ".join(sorted(HIGH_STAKES.intersection(session.domains))),

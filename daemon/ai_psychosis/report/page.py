@@ -7,7 +7,7 @@ from importlib.resources import files
 import jinja2
 from msgspec import Struct
 
-from ..engine.wording import span
+from ..engine.wording import clock, span
 from . import document
 from .presence import Stretch
 from .rollup import roll_up
@@ -27,7 +27,7 @@ def render(summary: Summary) -> str:
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters |= {"span": span, "clock": _clock}
+    environment.filters |= {"span": span, "clock": clock}
     environment.tests |= {
         "table": lambda block: isinstance(block, document.Table),
         "items": lambda block: isinstance(block, document.Items),
@@ -41,10 +41,6 @@ def render(summary: Summary) -> str:
         timeline=_timeline(summary),
         charts=_charts(summary),
     )
-
-
-def _clock(minute: float) -> str:
-    return "{:02}:{:02}".format(*divmod(int(minute), 60))
 
 
 def _every_day(first: date, last: date) -> list[date]:
