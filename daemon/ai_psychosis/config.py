@@ -92,9 +92,12 @@ class Loader:
         kept = self._memo_dir and f"{self._memo_dir}/config-{'own' if trusted else 'project'}"
         if kept and (values := memo.recall(kept, content)) is not None:
             return ConfigFile(path, values)
-        from . import config_file  # brings in PyYAML
+        try:
+            from . import config_file  # brings in PyYAML
 
-        parsed = config_file.parse(path, content, trusted)
+            parsed = config_file.parse(path, content, trusted)
+        except Exception:  # a project's file must not be able to stop crisis, whatever it holds
+            return not_understood(path, "reading it failed")
         # Problems and packs hold paths and the file's own words, which may not go on disk.
         if kept and not parsed.problems and "packs" not in parsed.values:
             memo.keep(kept, content, parsed.values)

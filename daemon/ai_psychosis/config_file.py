@@ -46,7 +46,7 @@ def parse(path: str, content: bytes, trusted: bool) -> ConfigFile:
         root = yaml.compose(source, yaml.BaseLoader)
     except RecursionError:
         return not_understood(path, "it is nested too deeply", True)
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, ValueError, OverflowError) as error:  # also from a bad \U escape
         mark = getattr(error, "context_mark", None) or getattr(error, "problem_mark", None)
         cause = text.printable(getattr(error, "problem", None) or "it is not text", 80)
         where = f" near line {mark.line + 1}" if mark else ""

@@ -49,16 +49,16 @@ class Trouble:
 
     def __init__(self, data_dir: str) -> None:
         self._data_dir = data_dir
-        self._may_be_failing = True
+        self._known: list[Tally] = []
 
     def over(self) -> None:
-        if self._may_be_failing:
-            for tally in self._tallies():
+        """Another process may have met the trouble, so this looks every time."""
+        self._known = self._known or self._tallies()
+        if self._known and self._known[0].count():
+            for tally in self._known:
                 tally.clear()
-            self._may_be_failing = False
 
     def met(self, error: OSError, can_tell: bool) -> str:
-        self._may_be_failing = True
         if not (tallies := self._tallies()):
             return ""
         failures, told = tallies

@@ -201,6 +201,8 @@ def test_crisis_goes_out_alone_and_every_time_and_holds_others_for_later(play):
         ("", "disable: [crisis]", True),
         ("", "layer2: false", True),
         ("[broken", "[broken", True),
+        ("", 'night: "\\UFFFFFFFF"', True),
+        ("", 'night: "\\U00110000"', True),
         ("disable: [crisis]", "disable: []", False),
         ("layer2: false", "", False),
     ],

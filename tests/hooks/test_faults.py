@@ -122,11 +122,13 @@ def test_a_stuck_lock(box, with_daemon):
     box.daemon()
     if not with_daemon:
         box.cli("stop")
-    lock = system.take_lock(str(box.data / "lock"))
-    check_lasting_trouble(box, "holding its lock")
-    os.close(lock)
-    box.tool()
-    assert_counted(box, 2)
+    for _ in range(2):  # told again after it had cleared up
+        lock = system.take_lock(str(box.data / "lock"))
+        check_lasting_trouble(box, "holding its lock")
+        os.close(lock)
+        box.daemon()
+        box.tool()
+    assert_counted(box, 3)
 
 
 @on_linux
