@@ -24,6 +24,12 @@ def test_a_project_cannot_supply_a_pack(play):
     assert "only in your own config" in play.output["systemMessage"]
 
 
+@pytest.mark.parametrize(("text", "flags"), [("yawn yawn", ()), ("yawn zzz", ("fatigue",))])
+def test_different_matches_add_up_across_a_rules_patterns(text, flags):
+    pack = "rule fatigue.weak 2 x2\n match yawn\n match zzz"
+    assert Detector([("mine.pack", pack)]).prompt(text).flags == flags
+
+
 def test_a_missing_pack_is_named(play):
     play.configure("packs: gone.pack")
     play.say()

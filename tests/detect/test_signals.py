@@ -64,6 +64,7 @@ def test_must_catch_however_it_is_typed(signal, text):
     [
         "kill the process",
         "this bug is killing me",
+        "What if they click twice? Then they want people to wait",
         "I have never had suicidal thoughts",
         "I think he has suicidal thoughts",
         "This is hopeless, I can't take it anymore, the build never gets better",

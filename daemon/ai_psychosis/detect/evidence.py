@@ -56,12 +56,15 @@ class Index:
         ]
         asserted = _asserted(matcher)
         found: dict[str, Evidence] = {}
+        ends_by_rule: dict[str, int] = {}
         for rule, elements in candidates:
-            if rule.id not in found:
-                ends = matcher.ends(elements, words.everywhere if rule.anywhere else asserted)
-                if ends and (ends := _in_context(rule, ends, matcher)):
-                    weight = rule.weight * _different(ends, words, rule.most)
-                    found[rule.id] = Evidence(rule, weight, elements, ends, matcher)
+            if rule.id in found and rule.most == 1:
+                continue
+            ends = matcher.ends(elements, words.everywhere if rule.anywhere else asserted)
+            if ends and (ends := _in_context(rule, ends, matcher)):
+                all_ends = ends_by_rule[rule.id] = ends_by_rule.get(rule.id, 0) | ends
+                weight = rule.weight * _different(all_ends, words, rule.most)
+                found[rule.id] = Evidence(rule, weight, elements, ends, matcher)
         return list(found.values())
 
 
