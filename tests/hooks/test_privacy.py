@@ -104,8 +104,10 @@ def test_the_hook_path_imports_nothing_slow(box):
     box.send(event)  # the config is parsed once, and remembered
     box.cli("stop")
     cold = imported_by(box, event)
-    slow = "pathlib logging dataclasses json tempfile yaml asyncio subprocess inspect typer rich"
+    slow = "pathlib logging dataclasses json tempfile yaml asyncio inspect typer rich"
+    if sys.version_info >= (3, 11):  # before that, msgspec's uuid brings it in
+        slow += " subprocess"
     assert "msgspec" in cold
-    assert cold.isdisjoint(slow.split())
+    assert cold.intersection(slow.split()) == set()
     box.daemon()
     assert imported_by(box, event).isdisjoint({"os", "re", "socket", "typing", "msgspec"})
