@@ -42,6 +42,8 @@ def test_a_missing_pack_is_named(play):
         ("rule fatigue.bad\n match (a+)+$", "no regular expressions"),
         ("rule fatigue.bad\n match a ~999999999 b", "a gap is"),
         ("rule fatigue.bad\n match [a] ~3", "must occur"),
+        ("rule fatigue.bad\n match a\n near", "must occur"),
+        ("rule fatigue.bad\n match a\n unless", "must occur"),
         ("rule fatigue.bad\n match @missing", "no class @missing"),
         ("class a @a", "no class @a above"),
         ("rule fatigue.bad\n match a_b_c_d_e_f", "at most 5 words"),

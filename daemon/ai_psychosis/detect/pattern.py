@@ -35,7 +35,7 @@ class Vocabulary(dict[str, frozenset[str]]):
         """Raise PatternError unless the pattern is well formed and its cost is bounded."""
         if len(pattern) > MAX_ELEMENTS:
             raise PatternError(f"a pattern has at most {MAX_ELEMENTS} elements")
-        if all(element[0] in NOT_REQUIRED for element in pattern):
+        if all(not element or element[0] in NOT_REQUIRED for element in pattern):
             raise PatternError("a pattern needs a word that must occur")
         for element in pattern:
             if element[0] == "~":
