@@ -91,7 +91,7 @@ class Service:
                 raise ExpiredError from None
             log.failure(self.store.folder, error)
             if isinstance(error, OSError):
-                can_tell = payload.reaches_person and envelope.attended and not in_crisis
+                can_tell = _may_tell(payload, envelope, in_crisis)
                 told = Message(for_person=self._trouble.met(error, can_tell))
                 result = Result(hooks.output(payload.hook_event_name, told))
         if in_crisis:
@@ -130,7 +130,7 @@ class Service:
         in_crisis: bool,
         expiry: float,
     ) -> Result:
-        may_tell = payload.reaches_person and envelope.attended and not in_crisis
+        may_tell = _may_tell(payload, envelope, in_crisis)
         problems = config.problems
         if may_tell and config.packs:
             problems = problems + self.detector(config.packs).problems
@@ -173,6 +173,11 @@ def recount(past: Iterable[Event], settings: Settings) -> list[Record]:
     if person.sitting:
         lines.append(records.sitting_record(person.sitting))
     return lines
+
+
+def _may_tell(payload: Payload, envelope: Envelope, in_crisis: bool) -> bool:
+    """Whether a notice about the plugin itself may go out with this event."""
+    return payload.reaches_person and envelope.attended and not in_crisis
 
 
 def _has_passed(expiry: float) -> bool:

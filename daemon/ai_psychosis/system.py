@@ -50,8 +50,8 @@ if sys.platform == "win32":
     def forbid_core_dumps() -> None:
         pass
 
-    def signal_on_removal(folder: str) -> bool:
-        return False
+    def signal_on_removal(folder: str) -> None:
+        pass
 
 else:
     import fcntl
@@ -101,16 +101,15 @@ else:
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
-    def signal_on_removal(folder: str) -> bool:
+    def signal_on_removal(folder: str) -> None:
         """Have SIGIO sent when an entry leaves `folder`. Only Linux can; no polling is needed."""
         if sys.platform != "linux":
-            return False
+            return
         try:
             watched = fcntl.DN_DELETE | fcntl.DN_RENAME | fcntl.DN_MULTISHOT
             fcntl.fcntl(os.open(folder, os.O_RDONLY), fcntl.F_NOTIFY, watched)
         except OSError:
-            return False
-        return True
+            pass  # the daemon then notices at its next request
 
 
 def open_lock(path: str) -> int:

@@ -10,6 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from ai_psychosis.host import install
+
 ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "tests" / "fixtures"
 HOOKS = json.loads((ROOT / "plugin" / "hooks.json").read_text())["hooks"]
@@ -39,9 +41,7 @@ def contents(folder):
 
 
 def copy_plugin(target, version=None):
-    for name in (".claude-plugin", "commands", "daemon", "plugin", "shim", "skills"):
-        shutil.copytree(ROOT / name, target / name, ignore=shutil.ignore_patterns("__pycache__"))
-    shutil.copy(ROOT / "requirements.txt", target)
+    install.copy_plugin(target)
     if version:
         manifest = target / ".claude-plugin" / "plugin.json"
         manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"version": version}))

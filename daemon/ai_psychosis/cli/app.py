@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from .. import link, text
+from ..host.install import InstallError
 from . import analysis, daemon, data, demo, setup
 from .common import CommandError
 
@@ -75,7 +76,7 @@ def run() -> None:
         said = getattr(error, "format_message", error.__str__)().rstrip(".")
         path = getattr(getattr(error, "ctx", None), "command_path", "ai-psychosisd")
         _fail(f"{said}{'' if said.endswith(('?', ')')) else '.'} See `{path} --help`.", 2)
-    except CommandError as error:
+    except (CommandError, InstallError) as error:
         _fail(str(error))
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

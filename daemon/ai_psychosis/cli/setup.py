@@ -13,17 +13,14 @@ from ..engine.wording import clock
 from ..host import folders
 from ..host import install as installation
 from ..store import purge as purging
-from .common import CommandError, DataDir, config_here, store_in
+from .common import DataDir, config_here, store_in
 from .daemon import halt
 
 
 def install(data_dir: DataDir = None) -> None:
     """Register the plugin with Claude Code, to run on this Python. Also upgrades it."""
     store = store_in(data_dir or folders.installed_data_dir())
-    try:
-        installation.register(store)
-    except installation.InstallError as error:
-        raise CommandError(str(error)) from None
+    installation.register(store)
     halt(store)  # it would go on running the code from before
     print("Interaction Awareness is installed. It is on from your next Claude Code session.")
     print("`ai-psychosisd doctor` checks it; `ai-psychosisd import` counts your past sessions.")
@@ -35,10 +32,7 @@ def uninstall(
 ) -> None:
     """Remove the plugin from Claude Code. Keeps your history unless told otherwise."""
     store = store_in(data_dir)
-    try:
-        was_installed = installation.unregister(store)
-    except installation.InstallError as error:
-        raise CommandError(str(error)) from None
+    was_installed = installation.unregister(store)
     halt(store)
     print("Interaction Awareness is removed." if was_installed else "The plugin was not installed.")
     has_data = purging.holds_history(store)

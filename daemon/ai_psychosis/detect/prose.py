@@ -108,7 +108,7 @@ def _line_kinds(lines: list[str]) -> list[str | None]:
         kind = "diff" if in_diff else _kind_of(line.strip())
         # Docstrings and wrapped messages read as prose, but hang under the code they belong to.
         if not kind and line.startswith(("  ", "\t")) and kinds and kinds[-1] != "quoted":
-            kind = kinds[-1] if kinds else None
+            kind = kinds[-1]
         kinds.append(kind)
     return kinds
 

@@ -48,9 +48,8 @@ def register(store: Store) -> None:
 def unregister(store: Store) -> bool:
     """Whether it was registered. The history is kept."""
     was_installed = PLUGIN_ID in installed()
-    if (
-        was_installed
-    ):  # first, since removing the marketplace would delete an installed plugin's data
+    # First, since removing the marketplace would delete an installed plugin's data.
+    if was_installed:
         _plugin_command("uninstall", PLUGIN_ID, "--keep-data")
     if MARKETPLACE in _client_file("plugins/known_marketplaces.json"):
         _plugin_command("marketplace", "remove", MARKETPLACE)

@@ -2,11 +2,10 @@
 
 from datetime import datetime
 
-import msgspec
 from msgspec import Raw, Struct
 
-from .. import text
 from ..store import files
+from ..store.history import Lines
 
 MAX_TURN_BYTES = 1 << 20
 _INTERRUPTED = "[Request interrupted"
@@ -46,7 +45,6 @@ class Row(Struct, rename="camel"):
     type: str = ""
     uuid: str | None = None
     timestamp: datetime | None = None
-    session_id: str | None = None
     entrypoint: str | None = None
     prompt_source: str | None = None
     origin: Origin | None = None
@@ -120,11 +118,7 @@ def first_words(path: str, offset: int) -> str:
         return ""
     # The client writes late, so the end of the turn before may lie past the offset too.
     before_prompt, seen_prompt = "", False
-    for line in window.splitlines():
-        try:
-            row = msgspec.json.decode(text.repaired_json(line), type=Row)
-        except (ValueError, RecursionError):
-            continue
+    for row in filter(None, map(Lines(path, Row).decode, window.splitlines())):
         if row.reply_text and seen_prompt:
             return row.reply_text
         before_prompt = before_prompt or row.reply_text

@@ -35,8 +35,7 @@ class OriginalFolder:
         for chunk in self._calls.batches():
             yield [call for call in chunk if self._is_new(call, _call_key(call), held)]
 
-    def _is_new(self, record: Record, key: int, held: Counter[int]) -> bool:
-        assert isinstance(record, SessionRecord | ToolRecord)
+    def _is_new(self, record: SessionRecord | ToolRecord, key: int, held: Counter[int]) -> bool:
         if held[key]:
             held[key] -= 1
             return False

@@ -11,11 +11,11 @@ import sys
 import time
 
 if sys.platform == "win32":
-    from .pipe import address, exchange
+    from .pipe import exchange
 else:
-    from .unix import address, exchange
+    from .unix import exchange
 
-__all__ = ["address", "ask", "frame", "plugin_root", "version"]
+__all__ = ["ask", "frame", "plugin_root", "version"]
 
 HOOK, STATUS, STATUSLINE, STOP = "hook", "status", "statusline", "stop"
 HANDLED, DECLINED = b"+", b"-"

@@ -25,10 +25,6 @@ def _card(data_dir: str) -> list[bytes]:
     return fields
 
 
-def address(data_dir: str) -> str:
-    return _card(data_dir)[0].decode()
-
-
 def exchange(data_dir: str, parts: list[bytes], deadline: float) -> bytes:
     name, client_secret, daemon_secret = _card(data_dir)
     pipe = _connect(name.decode(), deadline)

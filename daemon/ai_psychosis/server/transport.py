@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from .. import link, system
+from .. import system
 from ..store import files
 from .connection import MAX_CONNECTIONS, Connection, Switchboard
 
@@ -40,11 +40,13 @@ else:
 
     import uvloop
 
+    from ..link import unix
+
     new_event_loop = uvloop.new_event_loop
 
     async def listen(data_dir: str, switchboard: Switchboard) -> Listener:
         system.private_temp_dir()
-        address = link.address(data_dir)
+        address = unix.address(data_dir)
         files.remove(address)  # left by a daemon that was killed
         listening = socket.socket(socket.AF_UNIX)
         listening.bind(address)

@@ -1,4 +1,4 @@
-"""Read JSONL as people and crashes leave it, in bounded memory."""
+"""Read JSONL as people and crashes leave it: in chunks, unless it was saved as UTF-16 or 32."""
 
 import codecs
 from collections.abc import Iterator
