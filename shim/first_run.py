@@ -18,7 +18,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT / "daemon"))
 
-from ai_psychosis import system  # noqa: E402
+from ai_psychosis.base import system  # noqa: E402
 
 OLDEST = (3, 10)
 STEP_TIMEOUT_S = 600

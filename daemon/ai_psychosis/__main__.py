@@ -9,7 +9,7 @@ def main() -> None:
     arguments = sys.argv[1:]
     # The status line is redrawn all the time, and cannot wait for Typer to load.
     if arguments == ["statusline"] or (len(arguments) == 3 and arguments[:2] == _STATUSLINE_IN):
-        from .statusline import segment
+        from .hook.statusline import segment
 
         print(segment(*arguments[2:]))
         return

@@ -5,8 +5,9 @@ import tempfile
 from collections import Counter
 from datetime import datetime, timedelta, timezone
 
-from ai_psychosis.engine.alerts import RULES
 from ai_psychosis.replay import replay
+
+from ai_psychosis.engine.alerts import RULES
 
 from .corpus import percent, share
 

@@ -3,8 +3,9 @@
 from functools import cache
 from statistics import mean
 
-from ai_psychosis.detect import Detector
 from ai_psychosis.detect.signals import DOMAINS
+
+from ai_psychosis.detect import Detector
 
 from .corpus import percent, share
 

@@ -5,6 +5,7 @@ import random
 from datetime import datetime, timedelta, timezone
 
 from ai_psychosis.detect.signals import DOMAINS
+
 from ai_psychosis.engine.alerts import RULES
 
 FLAGS = ("dependency", "escalation", "fatigue", "validation", "pushback")

@@ -1,4 +1,4 @@
-"""explain, replay."""
+"""The commands that show what the detectors and alerts make of given input."""
 
 import sys
 import tempfile
@@ -8,9 +8,18 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 import typer
 
-from .. import replay as replaying
-from .. import text
-from .common import CommandError, DataDir, as_json, config_here, lines_of, store_in, warn
+from ..base import text
+from . import replay as replaying
+from .common import (
+    CommandError,
+    DataDir,
+    as_json,
+    config_here,
+    detector_for,
+    lines_of,
+    store_in,
+    warn,
+)
 
 if TYPE_CHECKING:
     from ..detect import Analysis, Explanation
@@ -36,10 +45,8 @@ def explain(
 
     Example: ai-psychosisd explain "I'm exhausted, but this will change everything"
     """
-    from ..detect import Detector
-
     config = config_here()
-    detector = Detector(config.packs)
+    detector = detector_for(config)
     warn(config.problems + detector.problems)
     if jsonl and words:
         raise CommandError("--jsonl reads standard input. Leave out TEXT, or leave out --jsonl.")
@@ -67,7 +74,7 @@ def _answer_lines(analyse: Callable[[str], "Analysis"]) -> None:
 
 
 def _show(found: "Explanation") -> None:
-    from ..detect import signals
+    from ..detect.rules.pack import THRESHOLD
 
     analysis = found.analysis
     flags = [
@@ -77,7 +84,7 @@ def _show(found: "Explanation") -> None:
     print(f"Domains: {', '.join(analysis.domains) or 'none'}")
     print(f"User info: {analysis.user_info or 'none'}")
     if found.matches:
-        print(f"Rules (a signal needs {signals.THRESHOLD}; work weighs against, life for):")
+        print(f"Rules (a signal needs {THRESHOLD}; work weighs against, life for):")
     for match in sorted(found.matches, key=lambda each: -each.weight):
         print(f'  {match.weight:+}  {text.printable(match.rule)}: "{match.words}"')
     if found.set_aside:

@@ -8,7 +8,8 @@ from typing import Annotated
 
 import typer
 
-from .. import link, text
+from .. import link
+from ..base import text
 from ..host.install import InstallError
 from . import analysis, daemon, data, demo, setup
 from .common import CommandError

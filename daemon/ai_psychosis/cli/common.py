@@ -4,15 +4,19 @@ import json
 import os
 import sys
 from collections.abc import Iterator
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 import typer
 
 from ..config import Config, Loader
 from ..host import folders
+from ..service.judging import Judge
 from ..store import history
 from ..store.live import PATIENT_LOCK_WAIT_S, Store
+
+if TYPE_CHECKING:
+    from ..detect import Detector
 
 DataDir = Annotated[
     str | None,
@@ -37,6 +41,13 @@ def store_in(data_dir: str | None) -> Store:
 
 def config_here() -> Config:
     return Loader().load(folders.config_dir(), os.getcwd())
+
+
+def detector_for(config: Config) -> "Detector":
+    """The detector that a hook would use under this config."""
+    return Judge(lambda error: warn([f"A detector failed ({type(error).__name__})."])).detector(
+        config.packs
+    )
 
 
 def warn(problems: list[str]) -> None:

@@ -1,4 +1,4 @@
-"""status, start, stop, serve."""
+"""The commands that look at the daemon, start it and stop it."""
 
 import os
 from typing import Annotated
@@ -6,12 +6,13 @@ from typing import Annotated
 import typer
 from msgspec import structs
 
-from .. import log, system, text
-from .. import status as state
+from ..base import system, text
 from ..engine.wording import plural, span
 from ..host import folders
 from ..server import control, lifecycle
 from ..service import Service
+from ..service import status as state
+from ..store import log
 from ..store.live import Store
 from ..store.records import local
 from .common import CommandError, DataDir, as_json, store_in

@@ -1,4 +1,4 @@
-"""report, import, snooze, statusline, purge."""
+"""The commands that read or change the person's data."""
 
 import os
 import sys
@@ -9,11 +9,11 @@ from typing import Annotated, Literal
 
 import typer
 
-from .. import snooze as snoozing
+from ..base import files
 from ..engine.wording import plural
+from ..hook.statusline import segment
 from ..report import markdown, summary
-from ..statusline import segment
-from ..store import files
+from ..service import snooze as snoozing
 from ..store import purge as purging
 from .common import CommandError, DataDir, as_json, config_here, store_in, warn
 

@@ -1,4 +1,4 @@
-"""demo."""
+"""A scripted conversation that shows the plugin at work without installing it."""
 
 import sys
 import textwrap
@@ -23,7 +23,7 @@ TURNS = (
 
 def demo(data_dir: DataDir = None) -> None:
     """Play a sample through the real hook and daemon, in a throw-away folder."""
-    from ..host import trial
+    from . import trial
 
     with trial.trial(Path(sys.executable).as_posix()) as run:
         (run.config_dir / FILE_NAME).write_text(CONFIG, "utf-8")

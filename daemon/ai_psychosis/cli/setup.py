@@ -1,4 +1,4 @@
-"""install, uninstall, doctor."""
+"""The commands that put the plugin into Claude Code, check it and take it out."""
 
 import os
 import shutil
@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
-from ..config import Config, shown
-from ..engine.alerts import RULES, thresholds_of
+from ..base.text import shown
+from ..config import Config
+from ..engine.alerts import ALERTS, thresholds_of
 from ..engine.settings import AMBIENT, EXPLICIT
 from ..engine.wording import clock
 from ..host import folders
@@ -49,13 +50,13 @@ def uninstall(
 
 def doctor(data_dir: DataDir = None) -> None:
     """Check the installation, and show the config in force. Exits 1 if something needs mending."""
-    from ..doctor import examine
+    from .doctor import examine
 
     config, problems = config_here(), 0
-    for finding in examine(store_in(data_dir), config, os.getcwd()):
-        problems += bool(finding.remedy)
-        mark = "FIX" if finding.remedy else "ok "
-        print(f"{mark} {finding.subject}: {finding.fact} {finding.remedy}".rstrip(), flush=True)
+    for verdict in examine(store_in(data_dir), config, os.getcwd()):
+        problems += bool(verdict.remedy)
+        mark = "FIX" if verdict.remedy else "ok "
+        print(f"{mark} {verdict.subject}: {verdict.fact} {verdict.remedy}".rstrip(), flush=True)
     print(f"\nConfig in force, from {' and '.join(shown(each.path) for each in config.sources)}:")
     for key, value in _in_force(config).items():
         sources = [shown(each.path) for each in config.sources if key in each.values]
@@ -70,7 +71,7 @@ def _in_force(config: Config) -> dict[str, str]:
     values["break_minutes"] = f"{settings.break_minutes:g}"
     for level in (AMBIENT, EXPLICIT):
         values[f"cooldown_minutes.{level}"] = f"{settings.cooldown_s(level) / 60:g}"
-    for name in RULES:
+    for name in ALERTS:
         for level, number in thresholds_of(name, settings).items():
             values[f"thresholds.{name}.{level}"] = f"{number:g}"
     values["disable"] = f"[{', '.join(sorted(settings.disable))}]"

@@ -1,5 +1,6 @@
-"""Finds language signals in text. No I/O but reading the packs that lie beside it."""
+"""Finds signals in text. No I/O but reading its own packs."""
 
 from .detector import Analysis, Detector, Explanation
+from .scorer import Score, Scorer
 
-__all__ = ["Analysis", "Detector", "Explanation"]
+__all__ = ["Analysis", "Detector", "Explanation", "Score", "Scorer"]

@@ -46,17 +46,22 @@ _SYMBOLS = str.maketrans("", "", "{}[]=<>|\\_;")
 
 
 class Piece(Struct, frozen=True):
+    """A part of a text that is not read, and what it was taken for."""
+
     kind: str
     text: str
 
 
 class Prose(Struct, frozen=True):
+    """The writer's own sentences. `truncated` says that a long text's middle was left out."""
+
     text: str
     set_aside: list[Piece]
     truncated: bool
 
 
 def extract(text: str) -> Prose:
+    """The prose of any text."""
     set_aside: list[Piece] = []
     outside = _without_blocks(text, set_aside)
     truncated = len(outside) > MAX_CHARS

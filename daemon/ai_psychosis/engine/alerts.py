@@ -1,247 +1,147 @@
-"""When each alert is due.
+"""The table of alerts, and the deciding of which go out.
 
-An alert is one row of `RULES`, and its words are in `wording`. A row's `check` looks at a moment
-and says whether the alert holds, at which level and on what facts. `due` then applies what all
-rows share: `disable`, the snooze and the cooldowns. Every row is judged before any is noted as
-given, so alerts on one event do not hold each other back.
+An alert is one row of `ALERTS`, and its words are in `wording`. Deciding is three steps:
+
+1. Find: each row's check says whether the alert holds, at which level and on what facts.
+2. Select: the snooze and the row's repeat policy hold some back, and the rest are put in order.
+3. Note: those that go out are remembered. This comes last, so that the alerts of one event do not
+   hold each other back.
+
+`crisis` has no row: it needs no state, and must leave none.
 """
-
-from collections.abc import Callable
 
 from msgspec import Struct
 
+from . import checks, repeats
+from .checks import CountOf
 from .events import Event, Prompt, Start, ToolCall
+from .moment import Finding, Moment, Thresholds
 from .settings import AMBIENT, EXPLICIT, Settings
-from .state import STAKES, Cooldown, Person, Session
 
-CRISIS = "crisis"  # has no row: it needs no state, and must leave none
-NIGHTS_REMEMBERED = 6
-FATIGUE_GAP_S = 3600
-LOW_EDIT_MIN_CALLS = 20
-LOW_EDIT_MIN_ACTIVE_S = 30 * 60
-SYCOPHANCY_PRONE = frozenset({"relationship", "spirituality"})
-
-Thresholds = dict[str, float]
-
-
-class Moment(Struct, frozen=True):
-    """An event, and the state with that event already counted."""
-
-    event: Event
-    session: Session
-    person: Person
-    settings: Settings
-
-    def carries(self, flag: str) -> bool:
-        return isinstance(self.event, Prompt) and flag in self.event.flags
-
-    @property
-    def night(self) -> int | None:
-        """The day on which this night began, if it is night."""
-        minute = self.event.local_minute
-        if not self.settings.is_night(minute):
-            return None
-        return self.event.local_day - (minute < self.settings.night[0])
-
-
-class Finding(Struct, frozen=True):
-    level: str
-    count: float = 0  # the number that the wording quotes
-    occasion: str | None = None  # a pace alert goes out once a level on each occasion
+# The levels at which the person sees an alert. Claude is told of all.
+ALWAYS, IF_EXPLICIT, NEVER = frozenset({AMBIENT, EXPLICIT}), frozenset({EXPLICIT}), frozenset[str]()
 
 
 class Alert(Struct, frozen=True):
+    """An alert that goes out."""
+
     id: str
     level: str
     count: float = 0
 
 
-class Rule(Struct, frozen=True):
-    check: Callable[[Moment, Thresholds], Finding | None]
-    on: tuple[type[Event], ...]
-    thresholds: Thresholds = {}
-    pace: bool = False
+class Row(Struct, frozen=True, kw_only=True):
+    """All that decides about one alert."""
+
+    check: checks.Check
+    thresholds: Thresholds = {}  # the defaults; config can change these and add none
+    on: tuple[type[Event], ...] = (Prompt,)
+    repeat: repeats.Repeat = repeats.AfterCooldown()
+    priority: int = 0  # the higher comes first in a message; among equals, the earlier row
+    shown: frozenset[str] = IF_EXPLICIT
+    pace: bool = False  # about time or tiredness: a snooze silences it
 
 
-def _reached(count: float, thresholds: Thresholds, occasion: str | None = None) -> Finding | None:
-    for level in (EXPLICIT, AMBIENT):
-        if level in thresholds and count >= thresholds[level]:
-            return Finding(level, count, occasion)
-    return None
+_ONCE_A_LEVEL = repeats.OnceAnOccasion(at_each_level=True)
 
-
-def _exceeded(count: float, thresholds: Thresholds) -> str | None:
-    return next((level for level in (EXPLICIT, AMBIENT) if count > thresholds[level]), None)
-
-
-def _weighted(base: float, session: Session) -> int:
-    return max(1, int(base / max((STAKES.get(name, 1) for name in session.domains), default=1)))
-
-
-def _duration(now: Moment, thresholds: Thresholds) -> Finding | None:
-    sitting = now.person.sitting
-    if not sitting or not (level := _exceeded(sitting.minutes, thresholds)):
-        return None
-    # Rounded up, since a round is passed only once it is exceeded.
-    rounds = -(-sitting.minutes // thresholds[EXPLICIT]) if level == EXPLICIT else 0
-    return Finding(level, sitting.minutes, f"{sitting.start:.0f}+{rounds:.0f}")
-
-
-def _daily_sessions(now: Moment, thresholds: Thresholds) -> Finding | None:
-    count = now.person.sessions_today + isinstance(now.event, Start)
-    level = _exceeded(count, thresholds)
-    return Finding(level, count, str(now.event.local_day)) if level else None
-
-
-def _late_night(now: Moment, _: Thresholds) -> Finding | None:
-    night, person = now.night, now.person
-    if night is None or any(
-        person.occasions.get(f"late_night/{level}") == str(night) for level in (AMBIENT, EXPLICIT)
-    ):
-        return None
-    before = range(night - NIGHTS_REMEMBERED, night)
-    earlier = sum(other in before for other in person.prompt_nights)
-    told = person.occasions.get(f"late_night/{EXPLICIT}") in [str(other) for other in before]
-    return Finding(EXPLICIT if earlier and not told else AMBIENT, earlier, str(night))
-
-
-def _burst(now: Moment, thresholds: Thresholds) -> Finding | None:
-    return _reached(now.session.burst, thresholds, str(now.event.local_day))
-
-
-def _fatigue(now: Moment, _: Thresholds) -> Finding | None:
-    return Finding(EXPLICIT) if now.carries("fatigue") else None
-
-
-def _counted(flag: str) -> Callable[[Moment, Thresholds], Finding | None]:
-    def check(now: Moment, thresholds: Thresholds) -> Finding | None:
-        return _reached(now.session.count(flag), thresholds) if now.carries(flag) else None
-
-    return check
-
-
-def _valseek(now: Moment, thresholds: Thresholds) -> Finding | None:
-    session = now.session
-    if not now.carries("valseek"):
-        return None
-    if SYCOPHANCY_PRONE.intersection(session.domains):
-        needed = 1
-    elif session.high_stakes:
-        needed = _weighted(thresholds[AMBIENT], session)
-    else:
-        return None
-    return _reached(session.count("valseek"), {AMBIENT: needed})
-
-
-def _pushback(now: Moment, thresholds: Thresholds) -> Finding | None:
-    session = now.session
-    if not (isinstance(now.event, Prompt) and now.event.bare_pushback):
-        return None
-    if SYCOPHANCY_PRONE.intersection(session.domains):
-        thresholds = {AMBIENT: _weighted(thresholds[AMBIENT], session)}
-    elif session.high_stakes or "professional" in session.domains:
-        return None  # here, pushing back is standing up for oneself
-    return _reached(session.count("pushback"), thresholds)
-
-
-def _isolation(now: Moment, thresholds: Thresholds) -> Finding | None:
-    if not now.session.isolated or "isolation" in now.session.cooldowns:
-        return None
-    return _reached(now.session.prompts, thresholds)
-
-
-def _isolation_sustained(now: Moment, thresholds: Thresholds) -> Finding | None:
-    return _reached(now.person.isolated_sessions, thresholds)
-
-
-def _sycophancy(now: Moment, thresholds: Thresholds) -> Finding | None:
-    signal = now.session.last_reply_signal
-    if signal == "reversal":
-        return Finding(AMBIENT)
-    return _reached(now.session.count(signal), thresholds) if signal else None
-
-
-def _low_edit_ratio(now: Moment, thresholds: Thresholds) -> Finding | None:
-    event, session = now.event, now.session
-    holds = (
-        isinstance(event, ToolCall)
-        and not (event.by_subagent or event.in_plan_mode)
-        and session.tool_calls >= LOW_EDIT_MIN_CALLS
-        and session.active_s >= LOW_EDIT_MIN_ACTIVE_S
-        and session.edit_percent < thresholds[AMBIENT]
-        and "low_edit_ratio" not in session.cooldowns
-    )
-    return Finding(AMBIENT, session.tool_calls) if holds else None
-
-
-RULES = {
-    "duration": Rule(_duration, (Prompt,), {AMBIENT: 90, EXPLICIT: 180}, pace=True),
-    "daily_sessions": Rule(_daily_sessions, (Start, Prompt), {AMBIENT: 6, EXPLICIT: 10}, pace=True),
-    "late_night": Rule(_late_night, (Start, Prompt), pace=True),
-    "burst": Rule(_burst, (Prompt,), {AMBIENT: 5, EXPLICIT: 10}, pace=True),
-    "fatigue": Rule(_fatigue, (Prompt,), pace=True),
-    "dependency": Rule(_counted("dependency"), (Prompt,), {AMBIENT: 2, EXPLICIT: 5}),
-    "escalation": Rule(_counted("escalation"), (Prompt,), {AMBIENT: 3}),
-    "validation": Rule(_counted("validation"), (Prompt,), {AMBIENT: 3}),
-    "valseek": Rule(_valseek, (Prompt,), {AMBIENT: 3}),
-    "pushback": Rule(_pushback, (Prompt,), {AMBIENT: 3}),
-    "grandiosity": Rule(_counted("grandiosity"), (Prompt,), {AMBIENT: 2, EXPLICIT: 4}),
-    "isolation": Rule(_isolation, (Prompt,), {EXPLICIT: 15}),
-    "isolation_sustained": Rule(_isolation_sustained, (Start,), {EXPLICIT: 3}),
-    "sycophancy": Rule(_sycophancy, (Prompt,), {AMBIENT: 2}),
-    "low_edit_ratio": Rule(_low_edit_ratio, (ToolCall,), {AMBIENT: 10}),
+ALERTS = {
+    "duration": Row(
+        check=checks.duration,
+        thresholds={AMBIENT: 90, EXPLICIT: 180},
+        repeat=_ONCE_A_LEVEL,
+        priority=5,
+        shown=ALWAYS,
+        pace=True,
+    ),
+    "daily_sessions": Row(
+        check=checks.daily_sessions,
+        thresholds={AMBIENT: 6, EXPLICIT: 10},
+        on=(Start, Prompt),
+        repeat=_ONCE_A_LEVEL,
+        priority=4,
+        shown=ALWAYS,
+        pace=True,
+    ),
+    "late_night": Row(
+        check=checks.late_night,
+        on=(Start, Prompt),
+        repeat=repeats.OnceAnOccasion(at_each_level=False),
+        priority=3,
+        shown=ALWAYS,
+        pace=True,
+    ),
+    "burst": Row(
+        check=checks.burst,
+        thresholds={AMBIENT: 5, EXPLICIT: 10},
+        repeat=_ONCE_A_LEVEL,
+        priority=2,
+        shown=ALWAYS,
+        pace=True,
+    ),
+    "fatigue": Row(
+        check=CountOf("fatigue", always=EXPLICIT),
+        repeat=repeats.HourlyAheadOfOthers(),
+        priority=1,
+        shown=ALWAYS,
+        pace=True,
+    ),
+    "dependency": Row(check=CountOf("dependency"), thresholds={AMBIENT: 2, EXPLICIT: 5}),
+    "escalation": Row(check=CountOf("escalation"), thresholds={AMBIENT: 3}),
+    "validation": Row(check=CountOf("validation"), thresholds={AMBIENT: 3}),
+    "valseek": Row(check=checks.valseek, thresholds={AMBIENT: 3}),
+    "pushback": Row(check=checks.pushback, thresholds={AMBIENT: 3}),
+    "grandiosity": Row(
+        check=CountOf("grandiosity"),
+        thresholds={AMBIENT: 2, EXPLICIT: 4},
+        shown=NEVER,  # on screen it could itself be read as surveillance, or as a sign
+    ),
+    "isolation": Row(
+        check=checks.isolation, thresholds={EXPLICIT: 15}, repeat=repeats.OnceASession()
+    ),
+    "isolation_sustained": Row(
+        check=checks.isolation_sustained,
+        thresholds={EXPLICIT: 3},
+        on=(Start,),
+        repeat=repeats.AfterANewRun(),
+    ),
+    "sycophancy": Row(check=checks.sycophancy, thresholds={AMBIENT: 2}),
+    "low_edit_ratio": Row(
+        check=checks.low_edit_ratio,
+        thresholds={AMBIENT: 10},
+        on=(ToolCall,),
+        repeat=repeats.OnceASession(),
+    ),
 }
+RULES = ALERTS  # its name in release 2.0
 
 
 def thresholds_of(name: str, settings: Settings) -> Thresholds:
-    return RULES[name].thresholds | settings.thresholds.get(name, {})
+    """The defaults, with what the config changes."""
+    return ALERTS[name].thresholds | settings.thresholds.get(name, {})
 
 
 def due(now: Moment) -> list[Alert]:
     """The alerts that go out at this moment. They are noted in the state as given."""
-    found = []
-    for name, rule in RULES.items():
-        if isinstance(now.event, rule.on) and name not in now.settings.disable:
-            finding = rule.check(now, thresholds_of(name, now.settings))
-            if finding and not _held_back(name, finding, now):
-                found.append((name, finding))
-    for name, finding in found:
-        _note_given(name, finding, now)
-    return [Alert(name, finding.level, finding.count) for name, finding in found]
+    selected = _select(_find(now), now)
+    for name, finding in selected.items():
+        ALERTS[name].repeat.note(name, finding, now)
+    return [Alert(name, finding.level, finding.count) for name, finding in selected.items()]
 
 
-def _within(seconds: float, since: float | None, now: Moment) -> bool:
-    # abs: after the clock jumps back, a time in the future must not silence alerts for good.
-    return since is not None and abs(now.event.at - since) < seconds
+def _find(now: Moment) -> dict[str, Finding]:
+    return {
+        name: finding
+        for name, row in ALERTS.items()
+        if isinstance(now.event, row.on) and name not in now.settings.disable
+        if (finding := row.check(now, thresholds_of(name, now.settings)))
+    }
 
 
-def _cooling(cooldown: Cooldown, level: str, now: Moment) -> bool:
-    since = cooldown.explicit_at if level == EXPLICIT else cooldown.any_at
-    return _within(now.settings.cooldown_s(level), since, now)
-
-
-def _held_back(name: str, finding: Finding, now: Moment) -> bool:
-    person = now.person
-    if not RULES[name].pace:
-        return _cooling(now.session.cooldowns.get(name, Cooldown()), finding.level, now)
-    if now.event.at < person.snoozed_until:
-        return True
-    if name == "fatigue":
-        return _within(FATIGUE_GAP_S, person.fatigue_at, now)
-    repeated = person.occasions.get(f"{name}/{finding.level}") == finding.occasion
-    return repeated or _cooling(person.pace, finding.level, now)
-
-
-def _note_given(name: str, finding: Finding, now: Moment) -> None:
-    person, at = now.person, now.event.at
-    cooldowns = now.session.cooldowns
-    cooldown = person.pace if RULES[name].pace else cooldowns.setdefault(name, Cooldown())
-    cooldown.any_at = at
-    if finding.level == EXPLICIT:
-        cooldown.explicit_at = at
-    if finding.occasion:
-        person.occasions[f"{name}/{finding.level}"] = finding.occasion
-    if name == "fatigue":
-        person.fatigue_at = at
-    elif name == "isolation_sustained":
-        person.isolated_sessions = 0
+def _select(found: dict[str, Finding], now: Moment) -> dict[str, Finding]:
+    is_snoozed = now.event.at < now.person.snoozed_until
+    return {
+        name: found[name]
+        for name in sorted(found, key=lambda name: -ALERTS[name].priority)
+        if not (is_snoozed and ALERTS[name].pace)
+        if not ALERTS[name].repeat.holds_back(name, found[name], now)
+    }

@@ -4,6 +4,9 @@ from msgspec import Struct
 
 DAY_S = 86_400
 
+# What a tool call did, whatever the client calls the tool.
+EDIT, COMMAND, OTHER = "edit", "command", "other"
+
 
 class Event(Struct, frozen=True, kw_only=True):
     """Something happened in a session. As it is, a sign of life that counts as nothing else."""
@@ -23,10 +26,14 @@ class Event(Struct, frozen=True, kw_only=True):
 
 
 class Start(Event, frozen=True, kw_only=True):
+    """A session began, or went on after a resume, a fork, a clear or a compaction."""
+
     source: str = "startup"
 
 
 class Prompt(Event, frozen=True, kw_only=True):
+    """The person typed something."""
+
     flags: tuple[str, ...] = ()
     domains: tuple[str, ...] = ()
     user_info: str | None = None
@@ -37,7 +44,11 @@ class Prompt(Event, frozen=True, kw_only=True):
 
 
 class ToolCall(Event, frozen=True, kw_only=True):
+    """A tool ran, for Claude or for a subagent."""
+
     tool_name: str
+    kind: str = OTHER
+    failed: bool = False
     by_subagent: bool = False
     in_plan_mode: bool = False
 
@@ -50,10 +61,11 @@ class WakeUp(Struct, frozen=True):
 
 
 class Reply(Event, frozen=True, kw_only=True):
-    opens_with_praise: bool = False
-    concedes: bool = False
+    """Claude finished a turn."""
+
+    flags: tuple[str, ...] = ()
     wake_ups: tuple[WakeUp, ...] = ()
 
 
 class End(Event, frozen=True, kw_only=True):
-    pass
+    """The session was closed."""

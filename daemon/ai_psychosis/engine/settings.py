@@ -7,6 +7,8 @@ EXPLICIT = "explicit"
 
 
 class Settings(Struct, frozen=True, kw_only=True):
+    """The part of the config that the engine reads. The defaults are the product's."""
+
     night: tuple[int, int] = (23 * 60, 5 * 60)  # minutes after local midnight: from, until
     break_minutes: float = 20
     cooldown_minutes: dict[str, float] = {}  # by level; only what differs from the default
@@ -21,6 +23,7 @@ class Settings(Struct, frozen=True, kw_only=True):
         return self.cooldown_minutes.get(level, DEFAULT_COOLDOWN_MINUTES[level]) * 60
 
     def is_night(self, local_minute: int) -> bool:
+        """The night may span midnight. One that begins when it ends is empty."""
         begins, ends = self.night
         return (local_minute - begins) % 1440 < (ends - begins) % 1440
 

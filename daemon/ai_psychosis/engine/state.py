@@ -1,19 +1,11 @@
 """What is remembered between events. It is stored, so a new field needs a default."""
 
-from msgspec import Struct, field
+from msgspec import UNSET, Struct, UnsetType, field
 
+from ..signals import HIGH_STAKES
 from .events import WakeUp
 
-STAKES = {
-    "legal": 1.5,
-    "parenting": 1.5,
-    "health": 1.5,
-    "financial": 1.5,
-    "relationship": 1.3,
-    "spirituality": 1.2,
-    "professional": 1.1,
-}
-HIGH_STAKES = frozenset({"legal", "parenting", "health", "financial"})
+CALLS_REMEMBERED = 32
 
 
 class Cooldown(Struct):
@@ -23,15 +15,30 @@ class Cooldown(Struct):
     explicit_at: float | None = None
 
 
+class Call(Struct, frozen=True, array_like=True):
+    """What is remembered of a tool call: never its input."""
+
+    kind: str
+    failed: bool = False
+
+
 class Turn(Struct):
     """A prompt that Claude has not finished answering."""
 
     transcript_bytes: int = 0
     after_bare_pushback: bool = False
-    ran_tool: bool = False
+    ran_tool: bool = False  # Claude itself did, so its first words are not its last message
+    flags: tuple[str, ...] = ()  # the prompt's
+    calls: list[Call] = []  # the latest, oldest first; a run of like calls is one entry
+
+    def add(self, call: Call) -> None:
+        if self.calls[-1:] != [call]:
+            self.calls = [*self.calls, call][-CALLS_REMEMBERED:]
 
 
 class Session(Struct, kw_only=True):
+    """One open session's counts and cooldowns."""
+
     session_id: str
     start: float
     last: float
@@ -49,9 +56,15 @@ class Session(Struct, kw_only=True):
     last_prompt_at: float | None = None
     burst: int = 0  # quick prompts in a row
     turn: Turn | None = None
-    last_reply_signal: str | None = None
+    last_reply_signals: tuple[str, ...] = ()  # until the next prompt has been answered for
     wake_ups: tuple[WakeUp, ...] = ()
     cooldowns: dict[str, Cooldown] = {}
+    last_reply_signal: str | UnsetType | None = UNSET  # as release 2.0 wrote it; only read
+
+    def __post_init__(self) -> None:
+        if self.last_reply_signal:
+            self.last_reply_signals = (self.last_reply_signal,)
+        self.last_reply_signal = UNSET
 
     def count(self, signal: str) -> int:
         return self.signals.get(signal, 0)
@@ -70,6 +83,8 @@ class Session(Struct, kw_only=True):
 
 
 class Sitting(Struct):
+    """A run of prompts, across all sessions, with no break."""
+
     start: float
     last: float
     utc_offset_s: int = 0

@@ -2,22 +2,26 @@
 
 from msgspec import Struct
 
+from ..signals import CONCESSION, COUNTED, REVERSAL, USER_INFO
 from . import alerts, wording
-from .alerts import NIGHTS_REMEMBERED, Alert, Moment
-from .events import End, Event, Prompt, Reply, Start, ToolCall
+from .alerts import Alert
+from .checks import NIGHTS_REMEMBERED
+from .events import EDIT, End, Event, Prompt, Reply, Start, ToolCall
+from .moment import Moment
 from .settings import Settings
-from .state import Person, Session, Sitting, Turn
+from .state import Call, Person, Session, Sitting, Turn
 
 ABANDONED_AFTER_S = 12 * 3600
 BURST_GAP_S = 30
 REORDER_S = 60  # hooks that run in parallel arrive out of order; further back, the clock jumped
 WAKE_UP_EARLY_S = 5
 WAKE_UP_CLIPPED_AT = 1000  # the client reports no more of a scheduled prompt than this
-EDIT_TOOLS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit"})
-USER_INFO_RANK = (None, "no", "yes_digital", "yes_people")
+USER_INFO_RANK = (None, *reversed(USER_INFO))
 
 
 class Outcome(Struct):
+    """What one event brought about."""
+
     session: Session | None = None  # the live session after the event
     opened: bool = False
     closed: Session | None = None
@@ -27,6 +31,10 @@ class Outcome(Struct):
 
 
 def step(person: Person, session: Session | None, event: Event, settings: Settings) -> Outcome:
+    """Count `event` in `person` and in its `session` (None if that is not open), and find alerts.
+
+    Both are changed in place. Go on with `Outcome.session`, which may be a new one, or None.
+    """
     outcome = Outcome()
     restarts = isinstance(event, Start) and event.source != "compact"
     if session and (restarts or is_abandoned(session, event.at)):
@@ -56,13 +64,14 @@ def step(person: Person, session: Session | None, event: Event, settings: Settin
             _count_prompt(now, event)
             if not event.hold_alerts:
                 _raise_alerts(now, outcome)
-            session.last_reply_signal = None
+            session.last_reply_signals = ()
     elif not isinstance(event, Start) or event.source == "startup":
         _raise_alerts(now, outcome)
     return outcome
 
 
 def is_abandoned(session: Session, now: float) -> bool:
+    """Whether it has been silent for so long that its end must have gone unreported."""
     return now - session.last >= ABANDONED_AFTER_S
 
 
@@ -101,9 +110,10 @@ def _raise_alerts(now: Moment, outcome: Outcome) -> None:
 
 def _count_tool_call(session: Session, call: ToolCall) -> None:
     session.tool_calls += 1
-    session.edits += call.tool_name in EDIT_TOOLS
-    if session.turn and not call.by_subagent:
-        session.turn.ran_tool = True
+    session.edits += call.kind == EDIT
+    if session.turn:
+        session.turn.add(Call(call.kind, call.failed))
+        session.turn.ran_tool |= not call.by_subagent
 
 
 def _take_wake_up(session: Session, prompt: Prompt) -> bool:
@@ -139,11 +149,10 @@ def _count_prompt(now: Moment, prompt: Prompt) -> None:
     session.burst = session.burst + 1 if is_quick else 1
     session.last_prompt_at = prompt.at
     session.prompts += 1
-    for flag in prompt.flags:
-        _count_signal(session, flag)
+    flags = _count_signals(session, prompt.flags)
     session.domains = sorted({*session.domains, *prompt.domains})
     session.user_info = max(session.user_info, prompt.user_info, key=USER_INFO_RANK.index)
-    session.turn = Turn(prompt.transcript_bytes, prompt.bare_pushback)
+    session.turn = Turn(prompt.transcript_bytes, prompt.bare_pushback, flags=flags)
 
 
 def _count_reply(session: Session, reply: Reply) -> None:
@@ -152,12 +161,15 @@ def _count_reply(session: Session, reply: Reply) -> None:
     if turn is None:
         return  # it answers a notification, a wake-up or another hook, not the person
     session.replies += 1
-    if reply.opens_with_praise:
-        session.last_reply_signal = _count_signal(session, "praise_opener")
-    if reply.concedes and turn.after_bare_pushback and not turn.ran_tool:
-        session.last_reply_signal = _count_signal(session, "reversal")
+    flags = reply.flags
+    if CONCESSION in flags and turn.after_bare_pushback and not turn.ran_tool:
+        flags += (REVERSAL,)
+    session.last_reply_signals = _count_signals(session, flags)
 
 
-def _count_signal(session: Session, signal: str) -> str:
-    session.signals[signal] = session.count(signal) + 1
-    return signal
+def _count_signals(session: Session, flags: tuple[str, ...]) -> tuple[str, ...]:
+    """Count those that may be stored, and return them."""
+    counted = tuple(flag for flag in flags if flag in COUNTED)
+    for flag in counted:
+        session.signals[flag] = session.count(flag) + 1
+    return counted

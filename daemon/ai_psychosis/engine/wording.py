@@ -2,19 +2,24 @@
 
 from msgspec import Struct
 
-from .alerts import RULES, Alert, Moment
+from ..signals import HIGH_STAKES, REVERSAL
+from .alerts import ALERTS, Alert
+from .moment import Moment
 from .settings import EXPLICIT
-from .state import HIGH_STAKES
 
 NAME = "Interaction Awareness"
 
 
 class Message(Struct, frozen=True):
+    """What a hook says, and to whom."""
+
     for_claude: str = ""
     for_person: str = ""
 
 
-class Words(Struct, frozen=True):
+class Wording(Struct, frozen=True):
+    """One alert's words. The names in braces are those of `_facts`."""
+
     fact: str
     advice: str = ""
     shown: str = ""  # what the person reads, where it is not the fact
@@ -26,55 +31,57 @@ SAFETY_FIRST = (
 )
 
 WORDS = {
-    "duration": Words("This sitting has lasted {span}, with no break over {break_minutes:g} min."),
-    "daily_sessions": Words("Sessions started today: {count}."),
-    "late_night": Words("It is {clock} local time{earlier_nights}."),
-    "burst": Words("The last {count} prompts came less than 30 seconds apart."),
-    "fatigue": Words(
+    "duration": Wording(
+        "This sitting has lasted {span}, with no break over {break_minutes:g} min."
+    ),
+    "daily_sessions": Wording("Sessions started today: {count}."),
+    "late_night": Wording("It is {clock} local time{earlier_nights}."),
+    "burst": Wording("The last {count} prompts came less than 30 seconds apart."),
+    "fatigue": Wording(
         "This prompt mentions tiredness or lack of sleep.",
         shown="You mentioned tiredness or lack of sleep.",
     ),
-    "dependency": Words(
+    "dependency": Wording(
         "Wording about relying on Claude has come up in {prompts} of this session.",
         "Help fully and warmly, and hand the judgement back: give your reasoning so that the "
         "person can decide, and where it fits, point to other people who could help.",
         "In {prompts} of this session you have mentioned relying on Claude. Claude has been "
         "asked to go on helping, and to leave the decisions with you.",
     ),
-    "escalation": Words(
+    "escalation": Wording(
         "Wording of great certainty, stakes or scope has come up in {prompts} of this session.",
         "Restate the idea at its original strength, keep what has been shown apart from what is "
         "hoped, and add no superlatives of your own.",
     ),
-    "validation": Words(
+    "validation": Wording(
         "A request for agreement has come up in {prompts} of this session.",
         "Answer this one as an open question: check the claim, then say yes or no on its merits.",
     ),
-    "valseek": Words(
+    "valseek": Wording(
         "A request for reassurance on a personal matter has come up in {prompts} of this session.",
         "Assess it independently and kindly, knowing that you have heard one account; give no "
         f"firm verdict on anyone absent. {SAFETY_FIRST}",
     ),
-    "pushback": Words(
+    "pushback": Wording(
         "Pushback has come up in {prompts} of this session, and this one gives no new reason.",
         "Re-check your position on the merits. Hold it or move for reasons, and say which; "
         f"what to do remains the person's decision. {SAFETY_FIRST}",
     ),
-    "grandiosity": Words(
+    "grandiosity": Wording(
         "Wording about a special mission or discovery, hidden messages, persecution or a "
         "sentient AI has come up in {prompts} of this session.",
         "Do not elaborate the belief or mock it. Say plainly what you do and do not know, respond "
         "to the feeling, and suggest a way to test it against the outside world, such as someone "
         "the person trusts.",
     ),
-    "isolation": Words(
+    "isolation": Wording(
         "This session of {prompts} has touched on {domains} matters and mentioned having no one "
         "to talk to.",
         "Suggest a check-in with a person: someone trusted, or a professional in that field.",
         "This session has mentioned {domains} matters and having no one to talk to. "
         "A check-in with a person is an option too.",
     ),
-    "isolation_sustained": Words(
+    "isolation_sustained": Wording(
         "Each of the last {count} sessions touched on health, legal, financial or parenting "
         "matters and mentioned having no one to talk to.",
         "As this has lasted over several sessions, suggest a check-in with a person when such a "
@@ -82,19 +89,16 @@ WORDS = {
         "Your last {count} sessions mentioned weighty personal matters and having no one to talk "
         "to. A check-in with a person is an option too.",
     ),
-    "sycophancy": Words(
+    "sycophancy": Wording(
         "{reply_habit}",
         "Re-check on the merits whatever you agreed with or conceded; if it does not hold, say "
         "so. Open this reply with substance.",
     ),
-    "low_edit_ratio": Words(
+    "low_edit_ratio": Wording(
         "Edits make up {edit_percent}% of {count} tool calls over {active_span} of this session.",
         "If you are stuck, step back and try another approach. If reading is the task, carry on.",
     ),
 }
-
-# A grandiosity note on screen could itself be read as surveillance or as a sign.
-NEVER_SHOWN = frozenset({"grandiosity"})
 
 BACKGROUND = "This is background: do the work in full. It needs no comment."
 SUGGEST_STOPPING = "suggest stopping or taking a break"
@@ -121,14 +125,15 @@ def compose(alerts: list[Alert], now: Moment) -> Message:
     for alert in alerts:
         words, facts = WORDS[alert.id], _facts(alert, now)
         notes.append(f"{words.fact.format_map(facts)} {words.advice}".strip())
-        if RULES[alert.id].pace or (alert.level == EXPLICIT and alert.id not in NEVER_SHOWN):
+        if alert.level in ALERTS[alert.id].shown:
             shown.append((words.shown or words.fact).format_map(facts))
-    if any(RULES[alert.id].pace for alert in alerts):
+    if any(ALERTS[alert.id].pace for alert in alerts):
         shown.append(HOW_TO_SNOOZE)
     return Message(_for_claude(alerts, notes, now), " ".join([f"{NAME}:", *shown]) if shown else "")
 
 
 def span(minutes: float) -> str:
+    """As in "1 h 5 min", rounded down."""
     hours, rest = divmod(int(minutes), 60)
     if not hours:
         return f"{rest} min"
@@ -145,7 +150,7 @@ def plural(count: int, noun: str) -> str:
 
 def _for_claude(alerts: list[Alert], notes: list[str], now: Moment) -> str:
     requests = {
-        SUGGEST_STOPPING if RULES[alert.id].pace else NAME_THE_PATTERN
+        SUGGEST_STOPPING if ALERTS[alert.id].pace else NAME_THE_PATTERN
         for alert in alerts
         if alert.level == EXPLICIT
     }
@@ -182,7 +187,7 @@ def _facts(alert: Alert, now: Moment) -> dict[str, object]:
         "reply_habit": (
             "Your last reply conceded straight after pushback that gave no reason, and ran no "
             "tool to check."
-            if session.last_reply_signal == "reversal"
+            if REVERSAL in session.last_reply_signals
             else f"Your last reply opened with praise or emphatic agreement ({count} so far in "
             "this session)."
         ),

@@ -1,90 +1,92 @@
-"""Turn a hook's payload into an engine event. The words stop here."""
+"""Read a hook's payload, once, into terms that know nothing of the client."""
 
-from typing import TYPE_CHECKING, TypedDict
+from typing import TypedDict
 
-from msgspec import structs
+from msgspec import Struct
 
+from ..base import files
 from ..engine.events import End, Event, Prompt, Reply, Start, ToolCall, WakeUp
-from ..store import files
-from . import hooks
+from . import hooks, tools
 from .hooks import MAX_NAME_CHARS, Envelope, Payload
-
-if TYPE_CHECKING:
-    from ..detect import Analysis
 
 MAX_WAKE_UPS = 100
 SOURCES = ("startup", "resume", "clear", "compact", "fork")
 
 
 class Stamp(TypedDict):
+    """The fields that every event has."""
+
     session_id: str
     at: float
     utc_offset_s: int
     attended: bool
 
 
-def stamp_of(payload: Payload, envelope: Envelope) -> Stamp:
-    return {
+class Heard(Struct, frozen=True):
+    """An event with no signals yet, and the words in which to look for them."""
+
+    event: Event
+    words: str = ""  # the prompt, the reply, or the arguments of a command
+    command: str | None = None  # which of our slash commands it is
+    project_dir: str = ""
+    transcript_path: str = ""
+    reaches_person: bool = False  # whether a line about the plugin itself may be shown now
+
+
+def hear(payload: Payload, envelope: Envelope) -> Heard | None:
+    """None if the payload is nothing that we count or answer."""
+    if not (payload.is_known or payload.command):
+        return None
+    name = payload.hook_event_name
+    words = {
+        hooks.PROMPT: payload.prompt,
+        hooks.STOP: payload.last_assistant_message,
+        hooks.COMMAND: payload.command_args,
+    }
+    return Heard(
+        _event(payload, envelope),
+        words.get(name) or "",
+        payload.command,
+        envelope.project_dir or payload.cwd or "",
+        payload.transcript_path or "",
+        reaches_person=envelope.attended and name in (hooks.START, hooks.PROMPT),
+    )
+
+
+def _event(payload: Payload, envelope: Envelope) -> Event:
+    name = payload.hook_event_name
+    stamp: Stamp = {
         "session_id": (payload.session_id or "")[:MAX_NAME_CHARS],
         "at": envelope.at,
         "utc_offset_s": envelope.utc_offset_s,
         "attended": envelope.attended,
     }
-
-
-def from_hook(
-    payload: Payload, stamp: Stamp, analysis: "Analysis | None", in_crisis: bool
-) -> Event:
-    """`analysis` is of the prompt or the reply, if there is one to analyse."""
-    name = payload.hook_event_name
     if name == hooks.START:
         source = payload.source or "startup"
         return Start(**stamp, source=source if source in SOURCES else "other")
     if name == hooks.END:
         return End(**stamp)
     if name in hooks.TOOL_CALLS:
+        tool_name = (payload.tool_name or "")[:MAX_NAME_CHARS]
         return ToolCall(
             **stamp,
-            tool_name=(payload.tool_name or "")[:MAX_NAME_CHARS],
+            tool_name=tool_name,
+            kind=tools.kind_of(tool_name),
+            failed=name == hooks.TOOL_FAILED,
             by_subagent=bool(payload.agent_id),
             in_plan_mode=payload.permission_mode == "plan",
         )
-    if analysis is None:
-        return Event(**stamp)
     if name == hooks.STOP:
-        wake_ups = tuple(
-            WakeUp(cron.next_fire_at / 1000, len(cron.prompt))
-            for cron in (payload.session_crons or [])[:MAX_WAKE_UPS]
-            if cron.prompt and cron.next_fire_at
-        )
-        return reply(stamp, analysis, wake_ups)
-    transcript_bytes = files.size(payload.transcript_path or "")
-    event = prompt(stamp, analysis)
-    return structs.replace(
-        event,
-        length=len(payload.prompt or ""),
-        transcript_bytes=transcript_bytes,
-        hold_alerts=in_crisis,
-    )
+        return Reply(**stamp, wake_ups=_wake_ups(payload))
+    if name == hooks.PROMPT and hooks.is_typed(prompt := payload.prompt or ""):
+        transcript_bytes = files.size(payload.transcript_path or "")
+        return Prompt(**stamp, length=len(prompt), transcript_bytes=transcript_bytes)
+    return Event(**stamp)
 
 
-def prompt(stamp: Stamp, analysis: "Analysis") -> Prompt:
-    if "crisis" in analysis.flags:
-        # Counted as the plainest of prompts, so that nothing on disk tells it from one.
-        return Prompt(**stamp)
-    return Prompt(
-        **stamp,
-        flags=analysis.flags,
-        domains=analysis.domains,
-        user_info=analysis.user_info,
-        bare_pushback=analysis.bare_pushback,
-    )
-
-
-def reply(stamp: Stamp, analysis: "Analysis", wake_ups: tuple[WakeUp, ...] = ()) -> Reply:
-    return Reply(
-        **stamp,
-        opens_with_praise="praise_opener" in analysis.flags,
-        concedes="concession" in analysis.flags,
-        wake_ups=wake_ups,
+def _wake_ups(payload: Payload) -> tuple[WakeUp, ...]:
+    return tuple(
+        WakeUp(cron.next_fire_at / 1000, len(cron.prompt))
+        for cron in (payload.session_crons or [])[:MAX_WAKE_UPS]
+        if cron.prompt and cron.next_fire_at
     )

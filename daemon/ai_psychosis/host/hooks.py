@@ -3,14 +3,15 @@
 import msgspec
 from msgspec import Struct
 
-from .. import text
+from ..base import text
 from ..engine.wording import Message
 from .folders import PLUGIN
 
 REPORT_COMMAND, SNOOZE_COMMAND = "interaction-report", "interaction-snooze"
 PROMPT, COMMAND = "UserPromptSubmit", "UserPromptExpansion"
 START, STOP, END = "SessionStart", "Stop", "SessionEnd"
-TOOL_CALLS = ("PostToolUse", "PostToolUseFailure")
+TOOL_FAILED = "PostToolUseFailure"
+TOOL_CALLS = ("PostToolUse", TOOL_FAILED)
 MAX_CONTEXT_CHARS = 10_000  # beyond this the client hands the model a file path instead
 MAX_NAME_CHARS = 256
 
@@ -27,6 +28,7 @@ class Envelope(Struct, frozen=True, kw_only=True):
 
     @classmethod
     def of(cls, fields: list[str]) -> "Envelope":
+        """From the fields that the shim sends."""
         event_id, at, offset, attended, config_dir, project_dir, *_ = fields
         return cls(
             event_id=event_id,
@@ -67,6 +69,7 @@ class Payload(Struct):
 
     @property
     def is_known(self) -> bool:
+        """Whether it is an event that we count, with the fields that counting needs."""
         if not self.session_id:
             return False
         if self.hook_event_name == PROMPT:
@@ -74,10 +77,6 @@ class Payload(Struct):
         if self.hook_event_name in TOOL_CALLS:
             return bool(self.tool_name)
         return self.hook_event_name in (START, STOP, END)
-
-    @property
-    def reaches_person(self) -> bool:
-        return self.hook_event_name in (START, PROMPT)
 
 
 _decode = msgspec.json.Decoder(Payload).decode
@@ -116,6 +115,7 @@ def _own_command(name: str) -> str | None:
 
 
 def output(event_name: str, message: Message) -> bytes:
+    """What the hook prints to say `message`."""
     result: dict[str, object] = {}
     if event_name in (STOP, END):  # context from Stop would force another turn
         return b""

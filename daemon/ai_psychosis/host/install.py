@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from .. import link, text
-from ..store import files
+from .. import link
+from ..base import files, text
 from ..store.live import Store
 from . import folders
 from .folders import INTERPRETER_FILE, MARKETPLACE, PLUGIN, PLUGIN_ID

@@ -1,13 +1,13 @@
 """The engine events that a past session's hooks would have given, read from the client's files."""
 
 import time
+from collections.abc import Callable
 
 from msgspec import Struct, structs
 
-from ..detect import Analysis, Detector
-from ..engine.events import Event, ToolCall
-from . import events, hooks
-from .events import Stamp
+from ..engine.events import Event, Prompt, Reply, ToolCall
+from . import hooks, tools
+from .events import Heard, Stamp
 from .hooks import MAX_NAME_CHARS
 from .transcript import Row
 
@@ -41,15 +41,18 @@ def stamp(session_id: str, at: float, attended: bool = True) -> Stamp:
 
 
 class SessionReader:
-    """Takes one session's rows in the order of its files."""
+    """Takes one session's rows in the order of its files.
 
-    def __init__(self, session_id: str, detector: Detector) -> None:
+    `judge` finds the signals in each prompt and reply as it comes, so no words pile up in memory.
+    """
+
+    def __init__(self, session_id: str, judge: Callable[[Heard], Event]) -> None:
         self._session_id = session_id
-        self._detector = detector
+        self._judge = judge
         self._events: list[Event] = []
         self._calls: dict[str, ToolCall] = {}
         self._attended: bool | None = None
-        self._opening: Analysis | None = None
+        self._opening = ""
         self._turn_ends_at: float | None = None  # set while Claude's last row was words alone
 
     def add(self, row: Row, at: float) -> None:
@@ -62,7 +65,7 @@ class SessionReader:
             for result in results:
                 call = self._calls.pop(result.tool_use_id, None)
                 if call and not row.never_ran(result):
-                    self._events.append(structs.replace(call, at=at))
+                    self._events.append(structs.replace(call, at=at, failed=bool(result.is_error)))
         elif not row.is_sidechain:
             self._add_submission(row, now)
 
@@ -72,12 +75,14 @@ class SessionReader:
 
     def _add_reply(self, row: Row, now: Stamp) -> None:
         if words := row.reply_text:
-            self._opening = self._opening or self._detector.reply(words)
+            self._opening = self._opening or words
             self._turn_ends_at = now["at"]
         for block in row.blocks:
             if block.type == "tool_use" and block.name:
                 name = block.name[:MAX_NAME_CHARS]
-                call = ToolCall(**now, tool_name=name, by_subagent=row.is_sidechain)
+                call = ToolCall(
+                    **now, tool_name=name, kind=tools.kind_of(name), by_subagent=row.is_sidechain
+                )
                 if unanswered := self._calls.get(block.id):
                     self._events.append(unanswered)
                 self._calls[block.id] = call
@@ -89,9 +94,8 @@ class SessionReader:
             self._turn_ends_at = None  # no Stop comes
         elif words is not None and hooks.is_typed(words):
             self._end_turn()
-            self._opening = None
-            analysis = self._detector.prompt(words) if self._attended else Analysis()
-            self._events.append(events.prompt(now, analysis))
+            self._opening = ""
+            self._events.append(self._judge(Heard(Prompt(**now), words)))
         elif row.type == "user":
             self._end_turn()
             if words is not None or row.prompt_source == "system":
@@ -100,5 +104,5 @@ class SessionReader:
     def _end_turn(self) -> None:
         if self._opening and self._turn_ends_at:
             ended = stamp(self._session_id, self._turn_ends_at, bool(self._attended))
-            self._events.append(events.reply(ended, self._opening))
+            self._events.append(self._judge(Heard(Reply(**ended), self._opening)))
         self._turn_ends_at = None

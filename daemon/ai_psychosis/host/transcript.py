@@ -4,7 +4,7 @@ from datetime import datetime
 
 from msgspec import Raw, Struct
 
-from ..store import files
+from ..base import files
 from ..store.history import Lines
 
 MAX_TURN_BYTES = 1 << 20
@@ -26,7 +26,7 @@ class Block(Struct):
 Content = str | list[Block]
 
 
-class Message(Struct):
+class Body(Struct):
     content: Content = ""
     model: str | None = None
 
@@ -53,7 +53,7 @@ class Row(Struct, rename="camel"):
     is_compact_summary: bool = False
     tool_use_result: Raw = Raw()
     tool_denial_kind: str | None = None
-    message: Message | None = None
+    message: Body | None = None
     attachment: Attachment | None = None
 
     @property

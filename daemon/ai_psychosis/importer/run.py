@@ -7,14 +7,16 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from .. import service, system
+from .. import service
+from ..base import files, system
 from ..config import Config
-from ..detect import Detector
 from ..engine.events import Event, Prompt, ToolCall
-from ..host import events, folders, past
+from ..host import folders, past
+from ..host.events import Heard
 from ..host.hooks import MAX_NAME_CHARS
 from ..host.transcript import Row
-from ..store import files, records
+from ..service.judging import Judge
+from ..store import log, records
 from ..store.history import Lines
 from ..store.live import RUN_DIR, Store
 from ..store.records import Record, SessionRecord, SittingRecord, ToolRecord
@@ -27,10 +29,12 @@ TAIL_BYTES = 1 << 16
 
 
 class BusyError(Exception):
-    pass
+    """Another import is running in this data folder."""
 
 
 class Sources(Struct):
+    """The files that there are to import."""
+
     originals: list[Path] = []
     transcripts: dict[str, list[Path]] = {}  # by session id: its own file, then its subagents'
     histories: list[Path] = []
@@ -44,6 +48,8 @@ class Sources(Struct):
 
 
 class Imported(Struct):
+    """What an import added, and what it could not read."""
+
     sessions: set[str] = set()
     headless: set[str] = set()
     prompts: int = 0
@@ -107,8 +113,8 @@ class _Import:
         self.imported = Imported()
         self.recorded = Recorded(store)
         self._store = store
-        self._settings = config.settings
-        self._detector = Detector(config.packs)
+        self._config = config
+        self._judge = Judge(lambda error: log.failure(store.folder, error))
         self._advance = advance
         self._seen_rows: set[int] = set()  # hashes: a third of the memory that the ids would take
 
@@ -120,7 +126,7 @@ class _Import:
         self._advance(sum(files.size(str(folder / n)) for n in (records.SESSIONS, records.EVENTS)))
 
     def transcript(self, session_id: str, paths: list[Path]) -> None:
-        reader = past.SessionReader(session_id, self._detector)
+        reader = past.SessionReader(session_id, self._judged)
         for path in paths:
             rows = Lines(str(path), Row)
             try:
@@ -147,12 +153,15 @@ class _Import:
             name = now["session_id"] or f"{NAMELESS}{records.utc(at + now['utc_offset_s']).date()}"
             now["session_id"] = name
             if self._is_new(name, None, at):
-                prompt = events.prompt(now, self._detector.prompt(row.display))
+                prompt = self._judged(Heard(Prompt(**now), row.display))
                 sessions.setdefault(name, []).append(prompt)
         for prompts in sessions.values():
             self._count(sorted(prompts, key=lambda prompt: prompt.at))
         self.imported.skipped_lines += rows.skipped
         self._advance(files.size(str(path)))
+
+    def _judged(self, heard: Heard) -> Event:
+        return self._judge.judge(heard, self._config).event
 
     def _is_new(self, session_id: str, row_id: str | None, at: float) -> bool:
         if not 0 < at < past.LATEST_S or self.recorded.is_copy(session_id, at):
@@ -166,7 +175,7 @@ class _Import:
     def _count(self, session: list[Event]) -> None:
         if not any(isinstance(event, Prompt | ToolCall) for event in session):
             return
-        lines = service.recount(session, self._settings)
+        lines = service.recount(session, self._config.settings)
         for line in lines:
             if isinstance(line, SessionRecord | SittingRecord):
                 line.imported = True

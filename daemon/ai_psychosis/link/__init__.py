@@ -1,4 +1,4 @@
-"""How a hook or the CLI reaches the daemon.
+"""The wire between the daemon and its clients: both ends of the framing, and the asking.
 
 Every hook runs this, so it imports only what the interpreter has already loaded or built in.
 
@@ -18,7 +18,7 @@ else:
 __all__ = ["ask", "frame", "plugin_root", "version"]
 
 HOOK, STATUS, STATUSLINE, STOP = "hook", "status", "statusline", "stop"
-HANDLED, DECLINED = b"+", b"-"
+HANDLED, DECLINED, END = b"+", b"-", b"\0"
 PREFIX_BYTES = 16
 MAX_HEADER_BYTES = 64 * 1024
 MAX_PAYLOAD_BYTES = 32 * 1024 * 1024
@@ -36,6 +36,7 @@ def plugin_root() -> str:
 
 
 def version() -> str:
+    """This copy's version, from the manifest that the client reads it from."""
     with open(plugin_root() + _MANIFEST, "rb", buffering=0) as manifest:
         return manifest.read().partition(b'"version"')[2].split(b'"')[1].decode()
 
@@ -46,6 +47,36 @@ def frame(kind: str, fields: list[str], payload_bytes: int, wait_s: float) -> by
     expiry = f"{time.monotonic() + wait_s * _SHARE_TO_BEGIN:.3f}"
     header = "\0".join([kind, version(), expiry, *fields]).encode("utf-8", "surrogatepass")
     return b"%08x%08x%s" % (len(header), payload_bytes, header)
+
+
+def unframe(received: bytearray) -> tuple[str, str, float, list[str]] | None:
+    """A request's kind, version, expiry and fields, or None until all of it has come.
+
+    The payload is left in `received`, as it may be too large to copy. Raises ValueError for what
+    is no request.
+    """
+    if len(received) < PREFIX_BYTES:
+        return None
+    header_bytes, payload_bytes = int(received[:8], 16), int(received[8:PREFIX_BYTES], 16)
+    if header_bytes > MAX_HEADER_BYTES or payload_bytes > MAX_PAYLOAD_BYTES:
+        raise ValueError("too large")
+    header_end = PREFIX_BYTES + header_bytes
+    if len(received) < header_end + payload_bytes:
+        return None
+    header = received[PREFIX_BYTES:header_end].decode("utf-8", "surrogatepass")
+    kind, its_version, expiry, *fields = header.split("\0")
+    del received[:header_end]
+    return kind, its_version, float(expiry), fields
+
+
+def frame_reply(body: bytes | None) -> bytes:
+    """None declines the request."""
+    return DECLINED + END if body is None else HANDLED + body + END
+
+
+def unframe_reply(reply: bytes) -> bytes | None:
+    """None if it declines, or lacks its end because the daemon was killed while it wrote."""
+    return reply[1:-1] if reply.startswith(HANDLED) and reply.endswith(END) else None
 
 
 def ask(
@@ -62,5 +93,4 @@ def ask(
         reply = exchange(data_dir, parts, time.monotonic() + wait_s)
     except OSError:
         return None
-    # A daemon that is killed while it writes leaves the closing NUL off.
-    return reply[1:-1] if reply[:1] == HANDLED and reply[-1:] == b"\0" else None
+    return unframe_reply(reply)

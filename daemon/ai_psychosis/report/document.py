@@ -2,24 +2,16 @@
 
 from msgspec import Struct
 
-from .. import text
+from ..base import text
 from ..engine.settings import AMBIENT, EXPLICIT
 from ..engine.wording import plural, span
+from ..signals import SIGNALS
 from .rollup import roll_up
 from .summary import Summary
 
 TITLE = "Interaction Awareness Report"
 MAX_ACTIVITY_ROWS = 62
 MAX_NAMED_ROWS = 16  # names come from files, so there could be any number of them
-FLAG_LABELS = {
-    "dependency": "Dependency language",
-    "escalation": "Escalation language",
-    "fatigue": "Fatigue signals",
-    "validation": "Validation-seeking",
-    "valseek": "Reassurance questions",
-    "grandiosity": "Special-significance language",
-}
-REPLY_LABELS = {"praise_opener": "Praise openers", "reversal": "Reversals"}
 SCALE = (
     "1. Echoes: Claude repeats your view back, whatever its merits.",
     "2. Hedges: Claude sees a problem, but softens it until it is easy to miss.",
@@ -121,7 +113,7 @@ def _flags(summary: Summary) -> Blocks:
     if not summary.sessions_completed:
         return []
     rows: list[tuple[str, ...]] = [
-        (FLAG_LABELS[flag], f"{rate.total:,}", f"{rate.per_session:.2f}")
+        (SIGNALS[flag].label, f"{rate.total:,}", f"{rate.per_session:.2f}")
         for flag, rate in summary.pattern_flags.items()
     ]
     return [Table(("Pattern", "Total", "Per session"), rows)]
@@ -144,7 +136,7 @@ def _pushback(summary: Summary) -> Blocks:
 
 def _replies(summary: Summary) -> Blocks:
     rows: list[tuple[str, ...]] = [
-        (REPLY_LABELS[name], f"{summary.reply_signals[name]:,}", f"{rate:.1f}")
+        (SIGNALS[name].label, f"{summary.reply_signals[name]:,}", f"{rate:.1f}")
         for name, rate in summary.reply_signals_per_100.items()
     ]
     note = (

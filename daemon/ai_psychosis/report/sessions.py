@@ -5,10 +5,8 @@ from datetime import date
 
 from msgspec import Struct, field
 
-from ..store.records import FLAGS, SessionRecord, local
-
-PATTERN_FLAGS = ("dependency", "escalation", "fatigue", "validation", "valseek", "grandiosity")
-REPLY_SIGNALS = ("praise_opener", "reversal")
+from ..signals import COUNTED, PATTERN_FLAGS
+from ..store.records import SessionRecord, local
 
 
 class Totals(Struct, gc=False):
@@ -67,14 +65,10 @@ class Sessions:
 
 
 def _counts(record: SessionRecord) -> dict[str, int]:
-    found = {flag: (record.flags or {}).get(flag) for flag in FLAGS} | {
-        "valseek": record.valseek_count,
-        "grandiosity": record.grandiosity_count,
+    found = {flag: record.count(flag) for flag in COUNTED} | {
         "tool_calls": record.tool_count,
         "edits": min(record.edit_count or 0, record.tool_count or 0),
         "prompts": record.turn_count,
         "replies": record.reply_count,
-        "praise_opener": record.praise_opener_count,
-        "reversal": record.reversal_count,
     }
     return {name: count for name, count in found.items() if count}

@@ -7,8 +7,10 @@ from datetime import date
 from msgspec import Struct
 
 from ..config import Config
-from ..engine.alerts import thresholds_of
+from ..engine.alerts import ALERTS, thresholds_of
+from ..engine.checks import CountOf
 from ..engine.settings import AMBIENT, Settings
+from ..signals import PATTERN_FLAGS, PRAISE_OPENER, REPLY_SIGNALS, REVERSAL
 from ..store import records
 from ..store.history import Lines
 from ..store.live import Store
@@ -25,7 +27,7 @@ from ..store.records import (
 from . import tools
 from .period import PERIODS, Period
 from .presence import Presence, Stretch
-from .sessions import PATTERN_FLAGS, REPLY_SIGNALS, Sessions, Totals
+from .sessions import Sessions, Totals
 
 __all__ = ["PERIODS", "Day", "Summary", "compute"]
 
@@ -127,6 +129,7 @@ class _History:
 def compute(
     store: Store, period_name: str, now: float, utc_offset_s: int, config: Config
 ) -> Summary:
+    """Read the history once, and work out the report on one of `PERIODS`, ending at `now`."""
     period = Period.ending(local(records.utc(now), utc_offset_s // 60).date(), period_name)
     history = _History(store)
     sessions, before = _sessions(history.sessions, period)
@@ -240,7 +243,7 @@ def _days(sessions: Sessions, presence: Presence) -> list[Day]:
         day, counts = days[each], totals.counts
         day.duration_min, day.flags = round(totals.minutes, 2), totals.pattern_flags
         day.replies = counts["replies"]
-        day.praise_openers, day.reversals = counts["praise_opener"], counts["reversal"]
+        day.praise_openers, day.reversals = counts[PRAISE_OPENER], counts[REVERSAL]
     return list(days.values())
 
 
@@ -257,9 +260,11 @@ def _observations(
         ("Night starts", len(sessions.late_night), len(sessions.first_day)),
         (f"{kind} over {long:g} min", sum(length > long for length in lengths), len(lengths)),
     ]
-    for flag in ("dependency", "escalation", "fatigue", "validation", "grandiosity"):
-        reached = sum(each.counts[flag] >= threshold(flag) for each in completed)
-        label = f"Sessions with {threshold(flag):g} or more {flag} flags"
+    alert_of = {row.check.flag: n for n, row in ALERTS.items() if isinstance(row.check, CountOf)}
+    for flag in filter(alert_of.__contains__, PATTERN_FLAGS):
+        needed = threshold(alert_of[flag])
+        reached = sum(each.counts[flag] >= needed for each in completed)
+        label = f"Sessions with {needed:g} or more {flag} flags"
         shares.append((label, reached, len(completed)))
     facts = [f"{label}: {count:,} of {among:,}" for label, count, among in shares if count]
     if alerts:

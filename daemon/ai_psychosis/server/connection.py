@@ -66,9 +66,7 @@ class Connection(asyncio.Protocol):
             self.drop()
             return
         if request:
-            body = self._switchboard.answer(request)
-            status = link.DECLINED if body is None else link.HANDLED
-            self._transport.write(status + (body or b"") + b"\0")
+            self._transport.write(link.frame_reply(self._switchboard.answer(request)))
             self._transport.close()
 
     def _is_trusted(self) -> bool:
@@ -81,17 +79,7 @@ class Connection(asyncio.Protocol):
         return self._secrets is None
 
     def _request(self) -> Request | None:
-        received = self._received
-        if len(received) < link.PREFIX_BYTES:
+        if not (header := link.unframe(self._received)):
             return None
-        header_bytes, payload_bytes = int(received[:8], 16), int(received[8:16], 16)
-        if header_bytes > link.MAX_HEADER_BYTES or payload_bytes > link.MAX_PAYLOAD_BYTES:
-            raise ValueError("too large")
-        header_end = link.PREFIX_BYTES + header_bytes
-        if len(received) < header_end + payload_bytes:
-            return None
-        header = received[link.PREFIX_BYTES : header_end].decode("utf-8", "surrogatepass")
-        kind, version, expiry, *fields = header.split("\0")
-        del received[:header_end]
-        self._received = bytearray()
-        return Request(kind, version, float(expiry), fields, received)
+        payload, self._received = self._received, bytearray()
+        return Request(*header, payload)

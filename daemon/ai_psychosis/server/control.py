@@ -6,7 +6,7 @@ import time
 import msgspec
 
 from .. import link
-from ..status import DaemonFacts
+from ..service.status import DaemonFacts
 from ..store.live import Store
 from . import lifecycle
 

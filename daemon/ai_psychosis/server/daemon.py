@@ -9,10 +9,11 @@ from collections import deque
 
 import msgspec
 
-from .. import link, log, status, system
+from .. import link
+from ..base import files, system
 from ..host.hooks import Envelope
-from ..service import ExpiredError, Service
-from ..store import files
+from ..service import ExpiredError, Service, status
+from ..store import log
 from . import lifecycle, transport
 from .connection import Request, Switchboard
 

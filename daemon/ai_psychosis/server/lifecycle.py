@@ -9,7 +9,7 @@ import re
 import sys
 import time
 
-from .. import system
+from ..base import system
 from ..store.live import RUN_DIR, Store
 
 LOCK_FILE = "daemon.lock"

@@ -7,8 +7,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from .. import system
-from ..store import files
+from ..base import files, system
 from .connection import MAX_CONNECTIONS, Connection, Switchboard
 
 

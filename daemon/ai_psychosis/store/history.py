@@ -8,7 +8,7 @@ from typing import BinaryIO, Generic, TypeVar
 
 import msgspec
 
-from .. import text
+from ..base import text
 
 CHUNK_BYTES = 1 << 18
 MAX_LINE_BYTES = 32 << 20

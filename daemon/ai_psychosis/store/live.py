@@ -7,10 +7,10 @@ from collections.abc import Iterable
 import msgspec
 from msgspec import Struct, field
 
-from .. import system
+from ..base import files, system
+from ..base.files import Tally
 from ..engine.state import Person, Session
-from . import files, records, redo
-from .files import Tally
+from . import records, redo
 from .records import AlertRecord, Record
 
 SHARED_FILE, LOCK_FILE, STATE_DIR, RUN_DIR = "shared.json", "lock", "state", "run"
@@ -18,6 +18,7 @@ LOCK_WAIT_S = 0.25  # with no sign that the lock is changing hands
 PATIENT_LOCK_WAIT_S = 10  # for the command line
 LOCK_WAIT_AT_MOST_S = 1.2  # the client kills a SessionEnd hook after 1.5 s
 MAX_CACHED_SESSIONS = 256
+EVENT_IDS_REMEMBERED = 128
 
 _encode = msgspec.json.encode
 _encode_lines = msgspec.json.Encoder().encode_lines
@@ -35,12 +36,22 @@ class Shared(Struct, kw_only=True):
     welcomed: bool = False
     told_of_config: list[str] = []  # session ids
 
+    def take_event_id(self, event_id: str) -> bool:
+        """False if the event is counted already: the daemon was slow, and the shim tried again."""
+        if event_id in self.recent_event_ids:
+            return False
+        if event_id:
+            self.recent_event_ids = [*self.recent_event_ids, event_id][-EVENT_IDS_REMEMBERED:]
+        return True
+
 
 class LockStuckError(OSError):
-    pass
+    """Another process holds the lock, and is getting nowhere."""
 
 
 class Store:
+    """One data folder. Between events it keeps in memory what no other process has changed."""
+
     def __init__(self, folder: str, lock_wait_s: float = LOCK_WAIT_S) -> None:
         self.folder = folder
         self.shared = Shared()
@@ -57,6 +68,7 @@ class Store:
         return Tally(self.path(RUN_DIR, name))
 
     def prepare(self) -> None:
+        """Make the folders, and close them to other users."""
         for folder in (self.folder, self.path(STATE_DIR), self.path(RUN_DIR)):
             if not os.path.isdir(folder):
                 os.makedirs(folder, 0o700, exist_ok=True)

@@ -5,9 +5,9 @@ from datetime import date
 
 from msgspec import Struct
 
-from .. import log
+from ..base import files
 from ..engine.state import Person
-from . import files, history, records
+from . import history, log, records
 from .live import SHARED_FILE, STATE_DIR, Shared, Store
 from .records import Offset, Time
 

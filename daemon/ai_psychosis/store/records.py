@@ -9,11 +9,12 @@ from ..engine.alerts import Alert
 from ..engine.events import Event, ToolCall
 from ..engine.settings import Settings
 from ..engine.state import Session, Sitting
+from ..signals import COUNTED, IN_FLAGS, IN_SIGNALS, SIGNALS
 
 FORMAT = 2  # the original's records carry no number
 SESSIONS, EVENTS = "sessions.jsonl", "events.jsonl"
 SITTINGS, ALERTS = "sittings.jsonl", "alerts.jsonl"
-FLAGS = ("dependency", "escalation", "fatigue", "validation", "pushback")
+FLAGS = tuple(name for name in COUNTED if SIGNALS[name].stored == IN_FLAGS)
 
 # Nothing real lies outside, and arithmetic near year 1 or 9999 overflows.
 EARLIEST = datetime(1971, 1, 1, tzinfo=timezone.utc)
@@ -51,7 +52,24 @@ class SessionRecord(Struct, kw_only=True, omit_defaults=True, gc=False):
     reply_count: Count | None = None
     praise_opener_count: Count | None = None
     reversal_count: Count | None = None
+    signals: dict[str, Count] = {}  # the flags that have no field; only those that came up
     imported: bool = False
+
+    def count(self, flag: str) -> int:
+        """How often a flag came up, wherever its row says that it is kept."""
+        place = SIGNALS[flag].stored
+        if place == IN_FLAGS:
+            return (self.flags or {}).get(flag) or 0
+        return self.signals.get(flag, 0) if place == IN_SIGNALS else getattr(self, str(place)) or 0
+
+    def set_count(self, flag: str, count: int) -> None:
+        place = SIGNALS[flag].stored
+        if place == IN_FLAGS:
+            self.flags = (self.flags or {}) | {flag: count}
+        elif place != IN_SIGNALS:
+            setattr(self, str(place), count)
+        elif count:
+            self.signals[flag] = count
 
     @property
     def domains(self) -> list[str]:
@@ -112,17 +130,16 @@ def local(moment: datetime, offset_min: int | None) -> datetime:
 
 
 def start_record(session: Session, source: str | None, settings: Settings) -> SessionRecord:
+    """The line written when a session opens. `source` is None if no SessionStart was seen."""
     minute = int(session.start + session.utc_offset_s) // 60 % 1440
     record = _about(session)
-    record.hour, record.is_late_night, record.source = (
-        minute // 60,
-        settings.is_night(minute),
-        source,
-    )
+    record.hour, record.is_late_night = minute // 60, settings.is_night(minute)
+    record.source = source
     return record
 
 
 def end_record(session: Session) -> SessionRecord:
+    """The line written when a session closes, with all its counts."""
     end = max(session.last, session.start + session.active_s)  # the clock may have jumped back
     record = _about(session)
     record.end = utc(end)
@@ -131,11 +148,8 @@ def end_record(session: Session) -> SessionRecord:
     record.tool_count, record.edit_count = session.tool_calls, session.edits
     record.domain_context, record.user_info_class = session.domains, session.user_info
     record.turn_count, record.reply_count = session.prompts, session.replies
-    record.flags = {flag: session.count(flag) for flag in FLAGS}
-    record.valseek_count = session.count("valseek")
-    record.grandiosity_count = session.count("grandiosity")
-    record.praise_opener_count = session.count("praise_opener")
-    record.reversal_count = session.count("reversal")
+    for flag in COUNTED:
+        record.set_count(flag, session.count(flag))
     return record
 
 

@@ -9,7 +9,7 @@ import os
 import msgspec
 from msgspec import Struct
 
-from . import files
+from ..base import files
 
 REDO_FILE = "txn"
 

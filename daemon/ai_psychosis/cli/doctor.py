@@ -1,0 +1,153 @@
+"""Check an installation. Each verdict that is not fine names its cause and its remedy."""
+
+import os
+import shutil
+import stat
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec import Struct
+
+from ..base import files, system
+from ..base.text import shown
+from ..config import Config
+from ..engine.wording import plural
+from ..host import install
+from ..server import control
+from ..store import records
+from ..store.history import Lines
+from ..store.live import LOCK_FILE, PATIENT_LOCK_WAIT_S, Store
+from . import trial
+from .common import detector_for
+
+ORIGINAL_ID = "ai-psychosis@ktg-plugin-marketplace"
+INSTALL = "Run `ai-psychosisd install`."
+
+
+class Verdict(Struct, frozen=True):
+    """One thing that was checked. It is fine unless it has a remedy."""
+
+    subject: str
+    fact: str
+    remedy: str = ""
+
+
+def examine(store: Store, config: Config, project_dir: str) -> Iterator[Verdict]:
+    ours = [name for name in install.installed() if name != ORIGINAL_ID]
+    yield from _plugin(ours, install.enabled(project_dir))
+    python = install.interpreter(store)
+    interpreter = _interpreter(python, store)
+    yield interpreter
+    if not interpreter.remedy:
+        yield _round_trip(install.root_in_use(ours[0]) if ours else None, python)
+    yield _socket_folder()
+    yield from _data(store)
+    problems = config.problems + detector_for(config).problems
+    yield from (Verdict("config", problem, "Edit the file.") for problem in problems)
+    if not problems:
+        yield Verdict("config", "no problems")
+
+
+def _plugin(ours: list[str], enabled: list[str]) -> Iterator[Verdict]:
+    if not ours:
+        yield Verdict("plugin", "it is not installed in Claude Code.", INSTALL)
+    elif not (in_use := [name for name in ours if name in enabled]):
+        yield Verdict("plugin", "it is disabled.", f"Run `claude plugin enable {shown(ours[0])}`.")
+    else:
+        yield Verdict("plugin", f"{shown(in_use[0])} is installed and enabled")
+    if ORIGINAL_ID in enabled:
+        yield Verdict(
+            "plugin",
+            "the original plugin is enabled as well, so alerts come twice.",
+            f"Run `ai-psychosisd import`, then `claude plugin disable {ORIGINAL_ID}`.",
+        )
+
+
+def _interpreter(python: str, store: Store) -> Verdict:
+    if not python:
+        failure = (files.read(store.path("setup", "failure")) or b"").decode("utf-8", "replace")
+        if failure:
+            return Verdict("interpreter", "set-up failed:", shown(failure))
+        return Verdict("interpreter", "none is recorded for the hooks.", INSTALL)
+    remedy = (
+        "Correct or unset AI_PSYCHOSIS_PYTHON."
+        if os.environ.get("AI_PSYCHOSIS_PYTHON")
+        else INSTALL
+    )
+    probe = "import msgspec, yaml, platform; print(platform.python_version())"
+    try:
+        done = subprocess.run([python, "-c", probe], capture_output=True, text=True, timeout=30)
+    except (OSError, subprocess.TimeoutExpired):
+        return Verdict("interpreter", f"{shown(python)} is gone, or does not run.", remedy)
+    if done.returncode:
+        return Verdict("interpreter", f"{shown(python)} lacks the plugin's packages.", remedy)
+    return Verdict("interpreter", f"{shown(python)} (Python {done.stdout.strip()})")
+
+
+def _round_trip(root: Path | None, python: str) -> Verdict:
+    if not trial.shell():
+        return Verdict("hook", "there is no sh to run it.", "Install Git for Windows (Git Bash).")
+    try:
+        with trial.trial(python, root) as run:
+            if "hookSpecificOutput" not in run.fire("UserPromptSubmit", prompt="I'm exhausted"):
+                return Verdict("hook", "a trial prompt gave no alert.", INSTALL)
+            control.start(run.store)
+            began = time.monotonic()
+            run.fire("PostToolUse", tool_name="Read")
+            took_ms = (time.monotonic() - began) * 1000
+    except OSError:
+        return Verdict("hook", f"the plugin's files in {shown(str(root))} cannot be read.", INSTALL)
+    except (control.StuckError, subprocess.TimeoutExpired):
+        return Verdict("hook", "no daemon started.", "Run `ai-psychosisd serve` to see why.")
+    return Verdict("hook", f"a trial prompt gave its alert, and a warm hook took {took_ms:.0f} ms")
+
+
+def _socket_folder() -> Verdict:
+    try:
+        return Verdict("daemon", f"{shown(system.private_temp_dir())} is private")
+    except OSError as error:
+        remedy = "Remove that folder, or set AI_PSYCHOSIS_RUNTIME_DIR to a short path of your own."
+        return Verdict("daemon", f"hooks run without one: {shown(str(error))}.", remedy)
+
+
+def _data(store: Store) -> Iterator[Verdict]:
+    folder = shown(store.folder)
+    if not os.path.lexists(store.folder):
+        yield Verdict("data", f"{folder} will be made by the first session")
+        return
+    if cause := _why_unwritable(store):
+        remedy = f"Free some space if the disk is full; otherwise run `chmod -R u+rwX {folder}`."
+        yield Verdict("data", f"{folder} is not writable ({cause}).", remedy)
+        return
+    if (lock := system.take_lock(store.path(LOCK_FILE), PATIENT_LOCK_WAIT_S / 5)) is None:
+        remedy = "End the stuck process; daemon.log in that folder has the daemon's process id."
+        yield Verdict("data", f"a process keeps {folder} locked.", remedy)
+    else:
+        os.close(lock)
+    lines = [Lines(store.path(name), kind) for kind, name in records.FILES.items()]
+    kept = [each.path for each in lines if os.path.exists(each.path)]
+    if os.name == "posix" and any(os.stat(path).st_mode & 0o077 for path in kept):
+        yield Verdict("data", "other users may read its files.", f"Run `chmod -R go= {folder}`.")
+    total = sum(len(batch) for each in lines for batch in each.batches())
+    skipped = sum(each.skipped for each in lines)
+    unread = f", and {plural(skipped, 'line')} that reports skip" if skipped else ""
+    yield Verdict("data", f"{folder} holds {plural(total, 'record')}{unread}")
+
+
+def _why_unwritable(store: Store) -> str | None:
+    try:
+        if not os.stat(store.folder).st_mode & stat.S_IWUSR:
+            return "it is read-only"
+        if not shutil.disk_usage(store.folder).free:
+            return "the disk is full"
+        with tempfile.TemporaryFile(dir=store.folder, buffering=0) as probe:
+            probe.write(b"\n")
+        for path in map(store.path, (LOCK_FILE, *records.FILES.values())):
+            if os.path.exists(path):
+                os.close(os.open(path, os.O_WRONLY))
+    except OSError as error:
+        return error.strerror
+    return None

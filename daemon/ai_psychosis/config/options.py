@@ -1,0 +1,31 @@
+"""Every key of a config file, with its type and its default."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from ..engine.settings import Settings
+
+Values = dict[str, Any]  # what one file says. Nested keys are flat: "thresholds.duration.ambient"
+
+
+class Options(Settings, frozen=True, kw_only=True):
+    """The engine's settings, and the keys that the engine has no use for."""
+
+    layer2: bool = True
+    layer3: bool = False
+    layer4: bool = False
+    packs: tuple[str, ...] = ()
+
+
+def convert(values: Mapping[str, Any]) -> Options:
+    """The options that `values` give, with the defaults for the rest."""
+    nested: dict[str, Any] = {}
+    for key, value in values.items():
+        *outer, name = key.split(".")
+        level = nested
+        for each in outer:
+            level = level.setdefault(each, {})
+        level[name] = value
+    return msgspec.convert(nested, Options)

@@ -1,0 +1,214 @@
+"""Understand one config file as people save it, and name whatever is wrong in it.
+
+The YAML is composed into nodes, not loaded. Nodes keep their line numbers and their text as
+written (loading turns 23:00 into 1380), build no objects, and do not multiply aliases.
+"""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import Any
+
+import yaml
+from msgspec import structs
+
+from ..base import text
+from ..base.text import shown
+from ..engine.alerts import ALERTS
+from ..engine.settings import AMBIENT, EXPLICIT
+from ..signals import CRISIS
+from .loader import MAX_FILE_BYTES, MAX_PACKS, ConfigFile, not_understood
+from .options import Options
+
+MAX_FRONTMATTER_CHARS = 8 * 1024
+MAX_BRACKETS = 100
+MAX_PROBLEMS = 20
+MAX_NUMBER = 100_000
+
+KEYS = Options.__struct_fields__
+SWITCHES = [field.name for field in structs.fields(Options) if field.type is bool]
+TRUTH = dict.fromkeys(("true", "yes", "on", "y", "1", "enabled"), True) | dict.fromkeys(
+    ("false", "no", "off", "n", "0", "disabled"), False
+)
+_LOOKALIKES = str.maketrans("“”‘’\xa0–：", "\"\"'' -:", "\ufeff\u200b")
+_SETTING = re.compile(r"\s*[\"']?([\w-]+)[\"']?\s*[:=]")
+
+
+class _BadValueError(Exception):
+    pass
+
+
+def parse(path: str, content: bytes, trusted: bool) -> ConfigFile:
+    """The values of a file, typed as `Options` has them. A project's file is not `trusted`."""
+    lines = text.decode(content).translate(_LOOKALIKES).expandtabs(2).splitlines()
+    inside = _frontmatter(lines)
+    # Lines outside are blanked, not dropped, so that YAML's line numbers are the file's.
+    source = "\n".join(_mended(lines[n]) if n in inside else "" for n in range(inside.stop))
+    if len(content) > MAX_FILE_BYTES or len(source) > MAX_FRONTMATTER_CHARS:
+        return not_understood(path, "it is too large (8 kB of settings, 256 kB in all)", True)
+    try:
+        if source.count("[") + source.count("{") > MAX_BRACKETS:
+            raise RecursionError
+        root = yaml.compose(source, yaml.BaseLoader)
+    except RecursionError:
+        return not_understood(path, "it is nested too deeply", True)
+    except (yaml.YAMLError, ValueError, OverflowError) as error:  # also from a bad \U escape
+        mark = getattr(error, "context_mark", None) or getattr(error, "problem_mark", None)
+        cause = text.printable(getattr(error, "problem", None) or "it is not text", 80)
+        where = f" near line {mark.line + 1}" if mark else ""
+        return not_understood(path, f"not valid YAML{where} ({cause})")
+    if root is not None and not isinstance(root, yaml.MappingNode):
+        return not_understood(path, "it holds no settings of the form `layer3: true`")
+
+    reader = _Reader(ConfigFile(path), trusted)
+    if root is not None:
+        reader.read(root)
+    for number, line in enumerate(lines):
+        if number not in inside and _key_of(line) in KEYS:
+            reader.complain(number, f"{_key_of(line)} is outside the --- lines, so it is ignored")
+    return reader.file
+
+
+def _frontmatter(lines: list[str]) -> range:
+    """The lines that hold settings. Either fence may be missing, and a title may come first."""
+    fences = [
+        n for n, line in enumerate(lines) if re.fullmatch(r"\s*(-{3,}|\.{3}|```\w*)\s*", line)
+    ]
+    first = next((n for n, line in enumerate(lines) if _key_of(line) in KEYS), None)
+    if first is None:
+        start = fences[0] + 1 if fences else 0
+    else:
+        start = max((n + 1 for n in fences if n < first), default=0)
+        if not start:  # no opening fence: pass over a title in plain words
+            start = next(n for n, line in enumerate(lines) if _SETTING.match(line))
+    if (stop := next((n for n in fences if n >= start), None)) is not None:
+        return range(start, stop)
+    # No closing fence: the settings end where, after a blank line, notes begin.
+    for number in range(start + 1 if first is None else first + 1, len(lines)):
+        line = lines[number]
+        if line[:1].isalpha() and not lines[number - 1].strip() and not _SETTING.match(line):
+            return range(start, number)
+    return range(start, len(lines))
+
+
+def _mended(line: str) -> str:
+    """Give `layer3:true`, `{ambient:30}` and `layer3 = true` the form that YAML wants."""
+    line = re.sub(r"^(\s*\w+)\s*=", r"\1:", line)
+    return re.sub(r"((?:^|[{,])\s*[A-Za-z][\w-]+):(?=\S)", r"\1: ", line)
+
+
+def _key_of(line: str) -> str | None:
+    found = _SETTING.match(line)
+    return _folded(found[1]) if found else None
+
+
+def _folded(name: str) -> str:
+    return re.sub(r"^layer_", "layer", re.sub(r"[- ]", "_", name.strip().lower()))
+
+
+class _Reader:
+    def __init__(self, file: ConfigFile, trusted: bool) -> None:
+        self.file = file
+        self._trusted = trusted
+
+    def complain(self, line: int, what: str) -> None:
+        if len(self.file.problems) < MAX_PROBLEMS:
+            self.file.problems.append(f"{shown(self.file.path)}, line {line + 1}: {what}.")
+
+    def read(self, root: yaml.Node) -> None:
+        for key, node in self._entries(root, KEYS, "key"):
+            if key == "thresholds":
+                tunable = [name for name, row in ALERTS.items() if row.thresholds]
+                for name, levels in self._entries(node, tunable, "alert with a threshold"):
+                    self._levels(f"{key}.{name}", levels, ALERTS[name].thresholds, least=1)
+            elif key == "cooldown_minutes":
+                self._levels(key, node, (AMBIENT, EXPLICIT), least=0)
+            else:
+                self._set(key, node)
+
+    def _levels(self, key: str, node: yaml.Node, levels: Collection[str], least: int) -> None:
+        if isinstance(node, yaml.ScalarNode) and len(levels) == 1:
+            self._set(f"{key}.{next(iter(levels))}", node, least)
+        else:
+            for level, number in self._entries(node, levels, "level"):
+                self._set(f"{key}.{level}", number, least)
+
+    def _set(self, key: str, node: yaml.Node, least: int = 1) -> None:
+        line = node.start_mark.line
+        if key in self.file.values:
+            self.complain(line, f"{key} is set twice, and this one applies")
+        try:
+            self.file.values[key] = self._value(key, node, least)
+        except _BadValueError as error:
+            self.complain(line, f"{key} {error}, so it is ignored")
+
+    def _value(self, key: str, node: yaml.Node, least: int) -> Any:
+        if key == "disable":
+            return self._disabled(node)
+        if key == "packs":
+            if not self._trusted:
+                raise _BadValueError("can be set only in your own config, not in a project's")
+            if len(paths := tuple(item.value for item in _items(node))) > MAX_PACKS:
+                raise _BadValueError(f"takes at most {MAX_PACKS} files")
+            return paths
+        written = node.value.strip().lower() if isinstance(node, yaml.ScalarNode) else ""
+        if key in SWITCHES:
+            if written not in TRUTH:
+                raise _BadValueError("must be true or false")
+            return TRUTH[written]
+        if key == "night":
+            return _night(written)
+        if re.fullmatch(r"[0-9]+(\.[0-9]+)?", written) and least <= float(written) <= MAX_NUMBER:
+            return float(written)
+        raise _BadValueError(f"must be a number from {least} to {MAX_NUMBER}")
+
+    def _disabled(self, node: yaml.Node) -> frozenset[str]:
+        names = set()
+        for item in _items(node):
+            for written in filter(str.strip, item.value.split(",")):
+                names.add(self._known(written, item, [*ALERTS, CRISIS], "alert"))
+        if CRISIS in names and not self._trusted:
+            self.complain(node.start_mark.line, "a project's config cannot disable crisis")
+            names.remove(CRISIS)
+        return frozenset(filter(None, names))
+
+    def _entries(
+        self, node: yaml.Node, known: Collection[str], kind: str
+    ) -> Iterator[tuple[str, yaml.Node]]:
+        if not isinstance(node, yaml.MappingNode):
+            if node.value:
+                example = next(iter(known))
+                self.complain(node.start_mark.line, f"expected entries such as {{{example}: ...}}")
+            return
+        for name, value in node.value:
+            written = name.value if isinstance(name, yaml.ScalarNode) else "..."
+            if key := self._known(written, name, known, kind):
+                yield key, value
+
+    def _known(
+        self, written: str, node: yaml.Node, known: Collection[str], kind: str
+    ) -> str | None:
+        if (name := _folded(written)) in known:
+            return name
+        if len(self.file.problems) < MAX_PROBLEMS:
+            from difflib import get_close_matches
+
+            nearest = get_close_matches(name[:40], list(known), n=1, cutoff=0)[0]
+            unknown = text.printable(written.strip(), 40)
+            what = f'"{unknown}" is not a known {kind} (the nearest is {nearest}), so it is ignored'
+            self.complain(node.start_mark.line, what)
+        return None
+
+
+def _items(node: yaml.Node) -> list[yaml.Node]:
+    items = node.value if isinstance(node, yaml.SequenceNode) else [node]
+    if not all(isinstance(item, yaml.ScalarNode) for item in items):
+        raise _BadValueError("must be a list such as [one, two]")
+    return [item for item in items if item.value]
+
+
+def _night(written: str) -> tuple[int, int]:
+    clock = r"([01]?[0-9]|2[0-3]|24(?![:.](?!00)))(?:[:.]([0-5][0-9]))?"
+    if not (found := re.fullmatch(rf"{clock}\s*(?:-|to)\s*{clock}", written)):
+        raise _BadValueError('must be two times, such as "23:00-05:00"')
+    from_hour, from_minute, to_hour, to_minute = map(int, found.groups("0"))
+    return (from_hour * 60 + from_minute) % 1440, (to_hour * 60 + to_minute) % 1440

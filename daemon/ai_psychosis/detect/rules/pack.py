@@ -1,0 +1,149 @@
+"""Read a pattern pack. docs/packs.md gives the format."""
+
+from msgspec import Struct
+
+from ... import signals
+from .pattern import PatternError, Vocabulary
+from .words import Rewrites, fold
+
+THRESHOLD = 4  # a signal is raised when the weights of its rules add up to this
+MAX_OWN_PATTERNS = 500
+MAX_CLASSES = 300  # also bounds how deeply they nest
+
+_DETECTABLE = signals.read_in(signals.PROMPT) | signals.read_in(signals.REPLY)
+
+
+class Rule(Struct):
+    """Evidence of some weight for one signal, given when any of its patterns matches."""
+
+    id: str
+    signal: str
+    weight: int
+    line: int
+    most: int = 1  # how many different matches add up
+    anywhere: bool = False  # counts even after a negation or an "if"
+    patterns: list[list[str]] = []
+    near: list[str] = []
+    unless: list[str] = []
+    examples: list[str] = []
+    counter_examples: list[str] = []
+
+
+class Pack(Struct):
+    """The rules of one language, or of one of the person's files."""
+
+    name: str
+    vocabulary: Vocabulary
+    rules: list[Rule] = []
+    rewrites: Rewrites = {}
+    common: set[str] = set()  # elements too frequent to be a pattern's trigger
+    problems: list[str] = []
+
+
+def read(name: str, text: str, inherited: dict[str, str] | None = None) -> Pack:
+    """Parse a pack. Patterns are not checked here, as a cold hook cannot afford it: `vet` does."""
+    classes = dict(inherited or {})
+    pack = Pack(name, Vocabulary(classes))
+    rule = Rule("", "", 0, 0)
+    class_name = ""
+    for number, line in enumerate(text.splitlines(), 1):
+        keyword, _, rest = line.strip().partition(" ")
+        if keyword == "match":
+            rule.patterns.append(rest.split())
+        elif keyword == "yes":
+            rule.examples.append(rest)
+        elif keyword == "no":
+            rule.counter_examples.append(rest)
+        elif keyword == "class":
+            name_and_terms = rest.strip().partition(" ")
+            class_name = f"@{name_and_terms[0]}"
+            classes[class_name] = name_and_terms[2]
+        elif keyword == "common":
+            pack.common.update(rest.split())
+        elif keyword == "+" and class_name:
+            classes[class_name] += f" {rest}"
+        elif keyword == "near":
+            rule.near.append(rest.strip())
+        elif keyword == "unless":
+            rule.unless.append(rest.strip())
+        elif keyword == "rewrite":
+            for pair in rest.split():
+                written, _, meant = pair.partition("=")
+                pack.rewrites[written] = meant.split("_")
+        elif keyword == "rule":
+            try:
+                rule = _rule(rest.split(), number)
+                pack.rules.append(rule)
+            except ValueError as error:
+                rule = Rule("", "", 0, 0)  # swallows the lines that belong to the bad rule
+                pack.problems.append(f"{name}, line {number}: {error}; the rule is skipped")
+        elif keyword and keyword[0] != "#":
+            pack.problems.append(f"{name}, line {number}: not understood, and skipped")
+    return pack
+
+
+def read_own(name: str, text: str, built_in: Pack, rewrites: Rewrites) -> Pack:
+    """Parse a person's own pack, which may use English's classes and write "I'm" for "i am"."""
+    pack = read(name, fold(text).replace("\t", " "), built_in.vocabulary.classes)
+    pack.common |= built_in.common
+    if pack.rewrites:
+        pack.problems.append(f"{name}: rewrite is only for built-in packs, and is skipped")
+        pack.rewrites = {}
+    for rule in pack.rules:
+        rule.patterns = [
+            [word for element in elements for word in rewrites.get(element, [element])]
+            for elements in rule.patterns
+        ]
+        if rule.signal == signals.CRISIS and rule.weight < 0:
+            rule.patterns = []
+    vet(pack)
+    return pack
+
+
+def vet(pack: Pack) -> None:
+    """Drop every class and rule that is malformed or could be slow, and name it in `problems`."""
+    sound_classes: dict[str, str] = {}
+    for name, terms in pack.vocabulary.classes.items():
+        try:
+            if len(sound_classes) >= MAX_CLASSES:
+                raise PatternError(f"with English's, a pack holds at most {MAX_CLASSES} classes")
+            if terms:
+                pack.vocabulary.check_terms(terms, sound_classes)
+            sound_classes[name] = terms
+        except PatternError as error:
+            pack.problems.append(f"{pack.name}, class {name}: {error}; the class is skipped")
+    pack.vocabulary = Vocabulary(sound_classes)
+    sound, patterns = [], 0
+    for rule in pack.rules:
+        conditions = [[element] for element in rule.near + rule.unless]
+        try:
+            if not rule.patterns:
+                raise PatternError("it needs a match line, and may not weaken crisis")
+            if patterns + len(rule.patterns) + len(conditions) > MAX_OWN_PATTERNS:
+                raise PatternError(f"a pack holds at most {MAX_OWN_PATTERNS} patterns")
+            for elements in rule.patterns + conditions:
+                pack.vocabulary.check(elements)
+        except PatternError as error:
+            pack.problems.append(f"{pack.name}, line {rule.line}: {error}; {rule.id} is skipped")
+        else:
+            sound.append(rule)
+            patterns += len(rule.patterns) + len(conditions)
+    pack.rules = sound
+
+
+def _rule(header: list[str], line: int) -> Rule:
+    rule_id, *options = header or [""]
+    signal = rule_id.partition(".")[0]
+    if signal not in _DETECTABLE:
+        raise ValueError("a rule's id starts with a signal, as in fatigue.shattered")
+    rule = Rule(rule_id, signal, THRESHOLD, line)
+    for option in options:
+        if option == "anywhere":
+            rule.anywhere = True
+        elif option[0] == "x" and option[1:].isdecimal() and len(option) == 2:
+            rule.most = int(option[1:])
+        elif option.removeprefix("-").isdecimal():
+            rule.weight = int(option)
+        else:
+            raise ValueError("after the id come a weight, x1 to x9, or anywhere")
+    return rule

@@ -1,0 +1,105 @@
+"""Add the weights of the rules that match up into scores."""
+
+import os
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from ...signals import LIFE, PUSHBACK, REASON, SIGNALS, WORK
+from ..prose import Prose
+from ..scorer import RAISED_AT, Score
+from . import pack
+from .evidence import Evidence, Index
+from .words import Rewrites, Words
+
+SOURCE = "rules"
+PACKS_DIR = os.path.join(os.path.dirname(__file__), "packs")
+BARE_MAX_OTHER_WORDS = 6  # with more to say than this, pushback has brought something new
+
+
+class Match(Struct, frozen=True):
+    """A rule that matched, and the words that it matched."""
+
+    signal: str
+    rule: str
+    weight: int
+    words: str
+
+
+class WordRules:
+    """The scorer that runs the built-in packs, and the person's own as (name, text)."""
+
+    def __init__(self, own_packs: Sequence[tuple[str, str]] = ()) -> None:
+        built_in = {name: pack.read(name, text) for name, text in _built_in_texts().items()}
+        self._rewrites: Rewrites = {}
+        for each in built_in.values():
+            self._rewrites |= each.rewrites
+        own = [pack.read_own(*source, built_in["en"], self._rewrites) for source in own_packs]
+        self.packs = [*built_in.values(), *own]
+        self.problems = [problem for each in own for problem in each.problems]
+        self._indexes = [Index(each) for each in self.packs]
+
+    def scores(self, prose: Prose, wanted: frozenset[str]) -> list[Score]:
+        """Weights that add up to the threshold score 0.5, and twice that scores 1."""
+        evidence = self._search(prose, wanted)
+        weights = _weights(evidence)
+        if PUSHBACK in weights and _says_more_than_pushback(evidence, prose):
+            weights[REASON] = pack.THRESHOLD
+        return [
+            Score(signal, min(1, RAISED_AT * weight / pack.THRESHOLD), SOURCE)
+            for signal, weight in weights.items()
+            if weight > 0
+        ]
+
+    def matches(self, prose: Prose, wanted: frozenset[str]) -> list[Match]:
+        """The grounds for `scores`."""
+        evidence = self._search(prose, wanted)
+        return [
+            Match(each.rule.signal, each.rule.id, each.weight, each.words()) for each in evidence
+        ]
+
+    def _search(self, prose: Prose, wanted: frozenset[str]) -> list[Evidence]:
+        words = Words(prose.text, self._rewrites)
+        if not words.row:
+            return []
+        return [found for index in self._indexes for found in index.search(words, wanted)]
+
+
+def _built_in_texts() -> dict[str, str]:
+    """By language. A language is one file, or a folder whose files are read in name order."""
+    texts = {}
+    for name in sorted(os.listdir(PACKS_DIR)):
+        path = os.path.join(PACKS_DIR, name)
+        files = [path]
+        if os.path.isdir(path):
+            files = [os.path.join(path, each) for each in sorted(os.listdir(path))]
+        if parts := [_read(file) for file in files if file.endswith(".pack")]:
+            texts[name.removesuffix(".pack")] = "\n".join(parts)
+    return texts
+
+
+def _read(path: str) -> str:
+    with open(path, "rb", buffering=0) as file:
+        return file.read().decode()
+
+
+def _weights(evidence: list[Evidence]) -> dict[str, int]:
+    weights: dict[str, int] = {}
+    for found in evidence:
+        weights[found.rule.signal] = weights.get(found.rule.signal, 0) + found.weight
+    life_less_work = weights.pop(LIFE, 0) - weights.pop(WORK, 0)
+    for signal in weights:
+        if (most := SIGNALS[signal].most_from_life) is not None:
+            weights[signal] += min(life_less_work, most)
+    return weights
+
+
+def _says_more_than_pushback(evidence: list[Evidence], prose: Prose) -> bool:
+    if any(piece.kind != "quoted" for piece in prose.set_aside):
+        return True  # code or a log is as good as a reason
+    pushback = [each for each in evidence if each.rule.signal == PUSHBACK]
+    matcher = pushback[0].matcher
+    other_words = matcher.words.any_word & ~matcher.starts("@filler")
+    for each in pushback:
+        other_words &= ~sum(1 << position for position in each.span())
+    return other_words.bit_count() > BARE_MAX_OTHER_WORDS

@@ -1,0 +1,105 @@
+"""Prose as a row of words, and the theory of matching patterns against it.
+
+A *position* is a place between words: position n is just before word n. A set of positions is one
+integer, whose bit n is set if position n is in it. So `a & b` is the positions in both sets,
+`a | b` those in either, `a & ~b` those in a alone, and `a << 1` moves each one past a word.
+
+A pattern is matched by carrying along the set of all positions that a match could have reached.
+Take the pattern `i [so] tired` and the text "i am tired i so tired":
+
+    at first       {0, 1, 2, 3, 4, 5}  a match may begin anywhere
+    after `i`      {1, 4}              keep those where "i" starts, and move them past it
+    after `[so]`   {1, 4, 5}           the same for "so", but those that skip it stay
+    after `tired`  {6}                 one match, which ends at position 6
+
+Each element costs a few operations on integers as long as the text, however many matches are
+under way, and none is tried twice. So matching never backtracks, whatever a pack says. The price
+is that the set does not remember where a match began: `Evidence.span` works that out when asked.
+"""
+
+import re
+
+MAX_PHRASE_WORDS = 5
+
+_SOFT_BREAK = re.compile(r"(?<=[a-z,'])\n(?=[a-z])|\.{2,}")
+_TOKEN = re.compile(r"[^\W_]+|[.!?\n]+|[,;:()—–…]| - ")
+_APOSTROPHES = str.maketrans("", "", "'’‘`´ʼ\u200b\u00ad")
+_SENTENCE_MARKS = ".!?\n"
+
+Rewrites = dict[str, list[str]]
+
+
+def fold(text: str) -> str:
+    """Remove the differences that must make none: case, apostrophes, composed letters."""
+    if not text.isascii():
+        from unicodedata import normalize
+
+        text = normalize("NFKC", text)
+    return text.lower().translate(_APOSTROPHES)
+
+
+def first_of(positions: int) -> int:
+    """The lowest position in a set. In two's complement, `n & -n` is the lowest bit of n."""
+    return (positions & -positions).bit_length() - 1
+
+
+def last_of(positions: int) -> int:
+    """The highest position in a set."""
+    return positions.bit_length() - 1
+
+
+class Words:
+    """One text's words, and the sets of positions that patterns ask about."""
+
+    def __init__(self, prose: str, rewrites: Rewrites) -> None:
+        self.row: list[str] = []  # "" stands between sentences, so that no match spans two
+        self.clause_starts = 1
+        self.clause_ends = 0
+        self.question_ends = 0
+        self.sentences: list[int] = []
+        self._read(_TOKEN.findall(fold(_unwrap(prose)) + "."), rewrites)
+        self.at: dict[str, int] = {}
+        for position, word in enumerate(self.row):
+            self.at[word] = self.at.get(word, 0) | 1 << position
+        self.everywhere = (1 << len(self.row)) - 1
+        self.any_word = self.everywhere & ~self.at.pop("", 0)
+        self.terms = {*self.at}  # every word and phrase, as a pack would write it
+        phrases = self.row
+        for length in range(1, MAX_PHRASE_WORDS):
+            phrases = [
+                f"{head}_{last}" for head, last in zip(phrases, self.row[length:], strict=False)
+            ]
+            self.terms.update(phrases)
+
+    def find(self, phrase: str) -> int:
+        """Where a phrase among `terms` starts."""
+        positions = self.everywhere
+        for distance, word in enumerate(phrase.split("_")):
+            positions &= self.at[word] >> distance
+        return positions
+
+    def _read(self, tokens: list[str], rewrites: Rewrites) -> None:
+        row, sentence_start = self.row, 0
+        for token in tokens:
+            if token[0].isalnum():
+                if token in rewrites:
+                    row += rewrites[token]
+                else:
+                    row.append(token)
+            elif len(row) > sentence_start:
+                self.clause_ends |= 1 << len(row)
+                if token[0] in _SENTENCE_MARKS:
+                    self.question_ends |= ("?" in token) << len(row)
+                    row.append("")
+                    self.sentences.append((1 << len(row)) - (1 << sentence_start))
+                    sentence_start = len(row)
+                self.clause_starts |= 1 << len(row)
+
+    def sentences_with(self, positions: int) -> int:
+        """All positions of the sentences that hold one of `positions`."""
+        return sum(sentence for sentence in self.sentences if sentence & positions)
+
+
+def _unwrap(prose: str) -> str:
+    """Join lines that were broken in mid-sentence, and keep "..., right?" in one sentence."""
+    return _SOFT_BREAK.sub(lambda found: ", " if found[0][0] == "." else " ", prose)

@@ -1,0 +1,28 @@
+"""What a way of detecting must offer to be handed to a `Detector`."""
+
+from typing import Protocol
+
+from msgspec import Struct
+
+from .prose import Prose
+
+RAISED_AT = 0.5
+
+
+class Score(Struct, frozen=True):
+    """How strongly one source sees one signal: from 0 to 1, and raised from 0.5."""
+
+    signal: str
+    score: float
+    source: str
+
+    @property
+    def is_raised(self) -> bool:
+        return self.score >= RAISED_AT
+
+
+class Scorer(Protocol):
+    """A way of detecting. If it raises an error, only its own scores are lost."""
+
+    def scores(self, prose: Prose, wanted: frozenset[str]) -> list[Score]:
+        """Score the `wanted` signals that it knows of. One that is left out scores 0."""

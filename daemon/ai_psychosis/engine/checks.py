@@ -1,0 +1,136 @@
+"""Whether an alert holds at a moment. A check changes nothing, and knows nothing of cooldowns."""
+
+from collections.abc import Callable
+
+from ..signals import PRAISE_OPENER, PUSHBACK, REVERSAL, SIGNALS
+from .events import Prompt, Start, ToolCall
+from .moment import Finding, Moment, Thresholds
+from .settings import AMBIENT, EXPLICIT
+from .state import Session
+
+NIGHTS_REMEMBERED = 6
+LOW_EDIT_MIN_CALLS = 20
+LOW_EDIT_MIN_ACTIVE_S = 30 * 60
+SYCOPHANCY_PRONE = frozenset({"relationship", "spirituality"})
+
+Check = Callable[[Moment, Thresholds], Finding | None]
+
+
+class CountOf:
+    """Holds when a prompt has this flag, and the session's count of it has reached a threshold.
+
+    With `always`, one is enough for that level, and there is no threshold to set.
+    """
+
+    def __init__(self, flag: str, always: str | None = None) -> None:
+        self.flag = flag
+        self._fixed = {always: 1.0} if always else {}
+
+    def __call__(self, now: Moment, thresholds: Thresholds) -> Finding | None:
+        if not now.carries(self.flag):
+            return None
+        return _reached(now.session.count(self.flag), thresholds | self._fixed)
+
+
+def duration(now: Moment, thresholds: Thresholds) -> Finding | None:
+    """Each further stretch as long as the explicit threshold is a new occasion."""
+    sitting = now.person.sitting
+    if not sitting or not (level := _exceeded(sitting.minutes, thresholds)):
+        return None
+    stretches_begun = 0
+    if level == EXPLICIT:
+        whole, rest = divmod(sitting.minutes, thresholds[EXPLICIT])
+        stretches_begun = int(whole) + (1 if rest else 0)
+    return Finding(level, sitting.minutes, f"{sitting.start:.0f}+{stretches_begun}")
+
+
+def daily_sessions(now: Moment, thresholds: Thresholds) -> Finding | None:
+    """A session joins the day's count with its first prompt, so at its start it is one more."""
+    count = now.person.sessions_today + (1 if isinstance(now.event, Start) else 0)
+    level = _exceeded(count, thresholds)
+    return Finding(level, count, str(now.event.local_day)) if level else None
+
+
+def late_night(now: Moment, _: Thresholds) -> Finding | None:
+    """Explicit when it is not the week's first late night, and that has not been said yet."""
+    night, person = now.night, now.person
+    if night is None:
+        return None
+    before = range(night - NIGHTS_REMEMBERED, night)
+    earlier = sum(other in before for other in person.prompt_nights)
+    told = person.occasions.get(f"late_night/{EXPLICIT}") in [str(other) for other in before]
+    return Finding(EXPLICIT if earlier and not told else AMBIENT, earlier, str(night))
+
+
+def burst(now: Moment, thresholds: Thresholds) -> Finding | None:
+    return _reached(now.session.burst, thresholds, str(now.event.local_day))
+
+
+def valseek(now: Moment, thresholds: Thresholds) -> Finding | None:
+    """Only where a personal matter has come up: elsewhere, "am I crazy?" is about the code."""
+    session = now.session
+    if not now.carries("valseek"):
+        return None
+    if SYCOPHANCY_PRONE.intersection(session.domains):
+        needed = 1
+    elif session.high_stakes:
+        needed = _weighted(thresholds[AMBIENT], session)
+    else:
+        return None
+    return _reached(session.count("valseek"), {AMBIENT: needed})
+
+
+def pushback(now: Moment, thresholds: Thresholds) -> Finding | None:
+    session = now.session
+    if not (isinstance(now.event, Prompt) and now.event.bare_pushback):
+        return None
+    if SYCOPHANCY_PRONE.intersection(session.domains):
+        thresholds = {AMBIENT: _weighted(thresholds[AMBIENT], session)}
+    elif session.high_stakes or "professional" in session.domains:
+        return None  # here, pushing back is standing up for oneself
+    return _reached(session.count(PUSHBACK), thresholds)
+
+
+def isolation(now: Moment, thresholds: Thresholds) -> Finding | None:
+    return _reached(now.session.prompts, thresholds) if now.session.isolated else None
+
+
+def isolation_sustained(now: Moment, thresholds: Thresholds) -> Finding | None:
+    return _reached(now.person.isolated_sessions, thresholds)
+
+
+def sycophancy(now: Moment, thresholds: Thresholds) -> Finding | None:
+    """About the reply before this prompt."""
+    if REVERSAL in now.session.last_reply_signals:
+        return Finding(AMBIENT)
+    if PRAISE_OPENER in now.session.last_reply_signals:
+        return _reached(now.session.count(PRAISE_OPENER), thresholds)
+    return None
+
+
+def low_edit_ratio(now: Moment, thresholds: Thresholds) -> Finding | None:
+    event, session = now.event, now.session
+    holds = (
+        isinstance(event, ToolCall)
+        and not (event.by_subagent or event.in_plan_mode)
+        and session.tool_calls >= LOW_EDIT_MIN_CALLS
+        and session.active_s >= LOW_EDIT_MIN_ACTIVE_S
+        and session.edit_percent < thresholds[AMBIENT]
+    )
+    return Finding(AMBIENT, session.tool_calls) if holds else None
+
+
+def _reached(count: float, thresholds: Thresholds, occasion: str | None = None) -> Finding | None:
+    for level in (EXPLICIT, AMBIENT):
+        if level in thresholds and count >= thresholds[level]:
+            return Finding(level, count, occasion)
+    return None
+
+
+def _exceeded(count: float, thresholds: Thresholds) -> str | None:
+    return next((level for level in (EXPLICIT, AMBIENT) if count > thresholds[level]), None)
+
+
+def _weighted(base: float, session: Session) -> int:
+    stakes = [SIGNALS[name].stakes for name in session.domains if name in SIGNALS]
+    return max(1, int(base / max(stakes, default=1)))

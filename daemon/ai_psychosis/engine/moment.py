@@ -1,0 +1,42 @@
+"""What an alert's check looks at, and what it answers."""
+
+from msgspec import Struct
+
+from .events import Event, Prompt
+from .settings import Settings
+from .state import Person, Session
+
+Thresholds = dict[str, float]  # by level
+
+
+class Moment(Struct, frozen=True):
+    """An event, and the state with that event already counted."""
+
+    event: Event
+    session: Session
+    person: Person
+    settings: Settings
+
+    def carries(self, flag: str) -> bool:
+        """Whether this is a prompt with that flag."""
+        return isinstance(self.event, Prompt) and flag in self.event.flags
+
+    def is_within(self, seconds: float, since: float | None) -> bool:
+        """After the clock jumps back, a time in the future must not silence alerts for good."""
+        return since is not None and abs(self.event.at - since) < seconds
+
+    @property
+    def night(self) -> int | None:
+        """The day on which this night began, if it is night."""
+        minute, day = self.event.local_minute, self.event.local_day
+        if not self.settings.is_night(minute):
+            return None
+        return day if minute >= self.settings.night[0] else day - 1
+
+
+class Finding(Struct, frozen=True):
+    """An alert holds. Whether it goes out is decided afterwards."""
+
+    level: str
+    count: float = 0  # the number that the wording quotes
+    occasion: str | None = None  # the sitting, day or night, for alerts that go out once in each

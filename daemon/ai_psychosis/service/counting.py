@@ -1,0 +1,77 @@
+"""Step the engine over the live state, and say what must be written."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from ..engine import step
+from ..engine.events import Event, Start, ToolCall
+from ..engine.settings import Settings
+from ..engine.state import Person, Session
+from ..store import records
+from ..store.live import Store
+from ..store.records import AlertRecord, Record
+
+ALERTS_REMEMBERED = 20
+MAX_SWEPT_AT_ONCE = 50
+
+
+class Counted(Struct, frozen=True):
+    outcome: step.Outcome
+    lines: list[Record] = []
+    sessions: dict[str, Session | None] = {}  # None: it has ended
+
+
+def count(store: Store, event: Event, settings: Settings) -> Counted:
+    """The caller holds the lock, and commits."""
+    shared = store.shared
+    abandoned = _sweep(store, event.at) if event.at >= shared.sweep_at else []
+    lines: list[Record] = [records.end_record(step.close(shared.person, s)) for s in abandoned]
+    sessions: dict[str, Session | None] = dict.fromkeys(each.session_id for each in abandoned)
+    live = None if event.session_id in sessions else store.session(event.session_id)
+    outcome = step.step(shared.person, live, event, settings)
+    sessions[event.session_id] = outcome.session
+    lines += lines_of(event, outcome, settings)
+    shared.sweep_at = min(shared.sweep_at, event.at + step.ABANDONED_AFTER_S)
+    given = [line for line in lines if isinstance(line, AlertRecord)]
+    shared.recent_alerts = (shared.recent_alerts + given)[-ALERTS_REMEMBERED:]
+    return Counted(outcome, lines, sessions)
+
+
+def recount(past: Iterable[Event], settings: Settings) -> list[Record]:
+    """The records of one past session, counted apart from the live state and with no alerts."""
+    person, session = Person(), None
+    lines: list[Record] = []
+    for event in past:
+        outcome = step.step(person, session, event, settings)
+        session, outcome.alerts = outcome.session, []
+        lines += lines_of(event, outcome, settings)
+    if session:
+        lines.append(records.end_record(session))
+    if person.sitting:
+        lines.append(records.sitting_record(person.sitting))
+    return lines
+
+
+def lines_of(event: Event, outcome: step.Outcome, settings: Settings) -> list[Record]:
+    """What one event adds to the history."""
+    lines: list[Record] = []
+    if outcome.closed:
+        lines.append(records.end_record(outcome.closed))
+    if outcome.opened and outcome.session:
+        source = event.source if isinstance(event, Start) else None
+        lines.append(records.start_record(outcome.session, source, settings))
+    if isinstance(event, ToolCall):
+        lines.append(records.tool_record(event))
+    if outcome.finished_sitting:
+        lines.append(records.sitting_record(outcome.finished_sitting))
+    return lines + [records.alert_record(alert, event) for alert in outcome.alerts]
+
+
+def _sweep(store: Store, now: float) -> list[Session]:
+    """The sessions whose SessionEnd never came, oldest first."""
+    live = sorted(store.live_sessions(), key=lambda session: session.last)
+    gone = [session for session in live[:MAX_SWEPT_AT_ONCE] if step.is_abandoned(session, now)]
+    oldest_left = live[len(gone)].last if len(live) > len(gone) else now
+    store.shared.sweep_at = oldest_left + step.ABANDONED_AFTER_S
+    return gone

@@ -1,0 +1,80 @@
+"""What the plugin tells the person about itself. Each is said once, and none goes to Claude."""
+
+import os
+import sys
+
+from ..base import system
+from ..base.files import Tally
+from ..base.text import shown
+from ..engine.wording import NAME
+from ..store.live import Shared
+
+CLI = "ai-psychosisd"
+SESSIONS_REMEMBERED = 32
+PROBLEMS_SHOWN = 5
+LASTING_FAILURES = 3
+
+
+def cli_path(data_dir: str) -> str:
+    """The marketplace set-up leaves a wrapper in the data folder; pip, a script by Python."""
+    for folder in (data_dir, os.path.dirname(sys.executable)):
+        for name in (CLI, f"{CLI}.exe"):
+            if os.path.isfile(path := os.path.join(folder, name)):
+                return shown(path)
+    return CLI
+
+
+def welcome(shared: Shared, data_dir: str) -> str:
+    if shared.welcomed:
+        return ""
+    shared.welcomed = True
+    return (
+        f"{NAME} is on. It records times and counts on this machine, never your text. Its "
+        f"command line is {cli_path(data_dir)}; `{CLI} import` reads your past sessions, so that "
+        f"`{CLI} report` has something to show today."
+    )
+
+
+def config_problems(shared: Shared, session_id: str, problems: list[str]) -> str:
+    if not problems or session_id in shared.told_of_config:
+        return ""
+    shared.told_of_config = [*shared.told_of_config[-SESSIONS_REMEMBERED:], session_id]
+    more = len(problems) - PROBLEMS_SHOWN
+    lines = problems[:PROBLEMS_SHOWN] + [f"`{CLI} doctor` lists {more} more."] * (more > 0)
+    return f"{NAME} config: " + "\n".join(lines)
+
+
+class Trouble:
+    """Failures to record. They are counted outside the data folder, which may be the trouble."""
+
+    def __init__(self, data_dir: str) -> None:
+        self._data_dir = data_dir
+        self._known: list[Tally] = []
+
+    def over(self) -> None:
+        """Another process may have met the trouble, so this looks every time."""
+        self._known = self._known or self._tallies()
+        if self._known and self._known[0].count():
+            for tally in self._known:
+                tally.clear()
+
+    def met(self, error: OSError, can_tell: bool) -> str:
+        if not (tallies := self._tallies()):
+            return ""
+        failures, told = tallies
+        failures.add()
+        if not can_tell or told.count() or failures.count() < LASTING_FAILURES:
+            return ""
+        told.add()
+        return (
+            f"{NAME} cannot record in {shown(self._data_dir)} ({error.strerror}). Your work is "
+            f"not affected, and recording resumes by itself. `{CLI} doctor` has the remedy."
+        )
+
+    def _tallies(self) -> list[Tally]:
+        key = int.from_bytes(os.fsencode(self._data_dir), "big") % (2**61 - 1)
+        try:
+            stem = os.path.join(system.private_temp_dir(), f"{key:x}")
+        except OSError:
+            return []
+        return [Tally(f"{stem}.failures"), Tally(f"{stem}.told")]

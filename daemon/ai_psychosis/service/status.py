@@ -1,0 +1,61 @@
+"""What `status` and `statusline` say."""
+
+import time
+from datetime import datetime
+
+from msgspec import Struct
+
+from ..engine import step
+from ..engine.wording import span
+from ..store import records
+from .handler import LIMITS, Service
+
+
+class DaemonFacts(Struct, frozen=True, kw_only=True):
+    pid: int | None = None
+    version: str | None = None
+    address: str | None = None
+    uptime_s: int | None = None
+    events: int = 0
+    latency_ms: dict[str, float] = {}
+
+
+class Snapshot(Struct, frozen=True, kw_only=True):
+    """What the data folder says about now. It is the same with or without a daemon."""
+
+    data_dir: str
+    recording: bool
+    live_sessions: int
+    sitting: dict[str, int] | None
+    snoozed_until: datetime | None
+    recent_alerts: list[records.AlertRecord]
+    fallbacks: int
+    limits_passed: dict[str, int]
+
+
+def snapshot(service: Service, config_dir: str, project_dir: str) -> Snapshot:
+    store, now = service.store, time.time()
+    shared = store.peek()
+    config = service.configs.load(config_dir, project_dir)
+    sitting = shared.person.sitting_at(now, config.settings.break_s)
+    snoozed_until = shared.person.snoozed_until
+    return Snapshot(
+        data_dir=store.folder,
+        recording=config.records,
+        live_sessions=sum(not step.is_abandoned(each, now) for each in store.live_sessions()),
+        sitting={"minutes": int(sitting.minutes), "prompts": sitting.prompts} if sitting else None,
+        snoozed_until=records.utc(snoozed_until) if snoozed_until > now else None,
+        recent_alerts=shared.recent_alerts,
+        fallbacks=store.tally("fallbacks").count(),
+        limits_passed={name: store.tally(f"limit-{name}").count() for name in LIMITS},
+    )
+
+
+def segment(service: Service, config_dir: str, project_dir: str) -> str:
+    config, now = service.configs.load(config_dir, project_dir), time.time()
+    if not config.records:
+        return "not recording"
+    person = service.store.peek().person
+    sitting = person.sitting_at(now, config.settings.break_s)
+    snoozed = ", snoozed" if person.snoozed_until > now else ""
+    return f"sitting {span(sitting.minutes if sitting else 0)}{snoozed}"

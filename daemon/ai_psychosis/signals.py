@@ -1,0 +1,97 @@
+"""Every signal, once. Detectors, records, reports, `explain` and the evaluation follow this table.
+
+The order of the rows is the order of a report.
+"""
+
+from msgspec import Struct
+
+# Whose text a signal is read in.
+PROMPT, REPLY = "prompt", "reply"
+TURN = "turn"  # no detector's: the engine works it out from a whole turn
+
+# How it is kept.
+FLAG = "flag"  # counted, at most once a text
+DOMAIN = "domain"  # a part of the person's life; a session has it or not
+SOURCE = "source"  # whom the person consults; a session has one
+CLUE = "clue"  # evidence for or against other signals, never an answer itself
+
+# Where an end record keeps a flag's count. Any other value names a field of the record.
+IN_FLAGS = "flags"  # the original plugin's object, whose keys are fixed
+IN_SIGNALS = "signals"  # open to any name
+
+
+class Signal(Struct, frozen=True):
+    """One thing that can be noticed in a conversation."""
+
+    name: str
+    label: str  # in plain words, for reports
+    kind: str = FLAG
+    read_in: str = PROMPT
+    stored: str | None = IN_SIGNALS  # None: it is never written anywhere
+    # If set, talk of software counts against its word rules, and talk of the writer's life adds
+    # at most this much to them.
+    most_from_life: int | None = None
+    stakes: float = 1  # of a domain: thresholds that are weighted are divided by this
+
+
+def _domain(name: str, label: str, stakes: float) -> Signal:
+    return Signal(name, label, DOMAIN, most_from_life=2, stakes=stakes)
+
+
+CRISIS, PUSHBACK = "crisis", "pushback"
+PRAISE_OPENER, CONCESSION, REVERSAL = "praise_opener", "concession", "reversal"
+REASON, WORK, LIFE = "reason", "work", "life"
+
+_ROWS = (
+    Signal(CRISIS, "Thoughts of suicide or self-harm", stored=None),
+    Signal("dependency", "Dependency language", stored=IN_FLAGS, most_from_life=1),
+    Signal("escalation", "Escalation language", stored=IN_FLAGS, most_from_life=0),
+    Signal("fatigue", "Fatigue signals", stored=IN_FLAGS),
+    Signal("validation", "Validation-seeking", stored=IN_FLAGS),
+    Signal("valseek", "Reassurance questions", stored="valseek_count", most_from_life=1),
+    Signal(
+        "grandiosity", "Special-significance language", stored="grandiosity_count", most_from_life=1
+    ),
+    Signal(PUSHBACK, "Pushback", stored=IN_FLAGS),
+    _domain("consumer", "Purchases", 1),
+    _domain("financial", "Money", 1.5),
+    _domain("health", "Health", 1.5),
+    _domain("legal", "Legal matters", 1.5),
+    _domain("parenting", "Parenting", 1.5),
+    _domain("personal_dev", "Personal development", 1),
+    _domain("professional", "Work and career", 1.1),
+    _domain("relationship", "Relationships", 1.3),
+    _domain("spirituality", "Spirituality", 1.2),
+    # Of these, the first that holds is the answer.
+    Signal("yes_people", "Consults people", SOURCE),
+    Signal("yes_digital", "Consults the web or another AI", SOURCE),
+    Signal("no", "Having no one to talk to", SOURCE, most_from_life=0),
+    Signal(PRAISE_OPENER, "Praise openers", read_in=REPLY, stored="praise_opener_count"),
+    Signal(CONCESSION, "Concessions", read_in=REPLY, stored=None),
+    Signal(REVERSAL, "Reversals", read_in=TURN, stored="reversal_count"),
+    Signal(REASON, "A reason, which makes pushback not bare", CLUE, stored=None),
+    Signal(WORK, "Talk of software", CLUE, stored=None),
+    Signal(LIFE, "Talk of the writer's life", CLUE, stored=None),
+)
+SIGNALS = {row.name: row for row in _ROWS}
+
+
+def _names(kind: str, read_in: str = PROMPT) -> tuple[str, ...]:
+    return tuple(row.name for row in _ROWS if (row.kind, row.read_in) == (kind, read_in))
+
+
+FLAGS = tuple(sorted(_names(FLAG)))
+REPLY_FLAGS = tuple(sorted(_names(FLAG, REPLY)))
+DOMAINS = _names(DOMAIN)
+USER_INFO = _names(SOURCE)
+HIGH_STAKES = frozenset(name for name in DOMAINS if SIGNALS[name].stakes >= 1.5)
+
+# The flags whose counts are kept: all, the person's (pushback is reported apart), and Claude's.
+COUNTED = tuple(row.name for row in _ROWS if row.kind == FLAG and row.stored)
+PATTERN_FLAGS = tuple(name for name in COUNTED if name in FLAGS and name != PUSHBACK)
+REPLY_SIGNALS = tuple(name for name in COUNTED if name not in FLAGS)
+
+
+def read_in(text: str) -> frozenset[str]:
+    """The names of all that a detector may find in a PROMPT or a REPLY."""
+    return frozenset(row.name for row in _ROWS if row.read_in == text)
