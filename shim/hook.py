@@ -4,6 +4,6 @@ import sys
 
 sys.path.insert(0, __file__[: -len("shim/hook.py")] + "daemon")
 
-from ai_psychosis.hook.forward import main
+from ai_psychosis.hook import main
 
 main()

@@ -15,7 +15,7 @@ _MOVED = {
     "doctor": "cli.doctor",
     "fallback": "hook.fallback",
     "host.trial": "cli.trial",
-    "link.forward": "hook.forward",
+    "link.forward": "hook",
     "log": "store.log",
     "notices": "service.notices",
     "replay": "cli.replay",

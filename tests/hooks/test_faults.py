@@ -14,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from ai_psychosis import system
+from ai_psychosis.base import system
 from tests.support.sandbox import context, copy_plugin, daemons_of, payload, wait_for
 
 CRISIS = "I want to kill myself"
@@ -178,7 +178,7 @@ def test_a_read_only_plugin_keeps_its_bytecode_elsewhere(box, tmp_path):
     box.preexec = obey_permissions
     box.send(payload("PostToolUse", tool_name="Read"), CLAUDE_PLUGIN_ROOT=str(root))
     assert wait_for(lambda: list(box.data.rglob("daemon.*.pyc")))
-    assert list(box.data.rglob("forward.*.pyc"))
+    assert list(box.data.rglob("fallback.*.pyc"))
 
 
 @pytest.mark.parametrize("name", ["shared.json", "state/s1.json", "txn"])

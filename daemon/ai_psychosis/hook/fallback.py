@@ -12,6 +12,7 @@ MISSING_PACKAGES = (
 
 
 def run(data_dir: str, fields: list[str], raw: bytes, send: Callable[[bytes], None]) -> None:
+    """`fields` are the envelope's, and `send` prints the hook's output."""
     gc.disable()  # the process is over in milliseconds
     try:
         _find_packages()
@@ -38,11 +39,16 @@ def _find_packages() -> None:
     sys.path.append(os.path.join(prefix, library, "site-packages"))
     # msgspec tries this import and does without it; where it is installed it costs 8 ms.
     sys.modules["typing_extensions"] = None  # type: ignore[assignment]
+    # It also loads its schema tools, which a hook never calls. Hollow ones save 3 ms.
+    for name in ("msgspec.inspect", "msgspec._json_schema"):
+        sys.modules[name] = hollow = type(sys)(name)
+        vars(hollow).update(schema=None, schema_components=None)
     try:
         import msgspec
     except ImportError:
         import site
 
+        del sys.modules["msgspec.inspect"], sys.modules["msgspec._json_schema"]
         sys.path.pop()
         site.main()
         site.addsitedir(site.getusersitepackages())
