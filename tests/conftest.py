@@ -5,6 +5,7 @@ import tempfile
 import pytest
 from hypothesis import settings
 
+from tests.support.engine import Engine
 from tests.support.player import Player
 from tests.support.sandbox import QUIET_NIGHT, Sandbox
 
@@ -44,3 +45,8 @@ def box(sandboxes, tmp_path):
 @pytest.fixture
 def play(tmp_path):
     return Player(tmp_path / "player")
+
+
+@pytest.fixture
+def engine():
+    return Engine()

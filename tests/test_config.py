@@ -6,8 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ai_psychosis import config_file
-from ai_psychosis.config import FILE_NAME, Loader
+from ai_psychosis.config import FILE_NAME, Loader, reader
 from tests.support.sandbox import context
 
 BODY = """layer3: true
@@ -32,9 +31,7 @@ EXPECTED = {
 
 
 def parse(content):
-    return config_file.parse(
-        "f.md", content if isinstance(content, bytes) else content.encode(), True
-    )
+    return reader.parse("f.md", content if isinstance(content, bytes) else content.encode(), True)
 
 
 @pytest.mark.parametrize(
@@ -169,7 +166,7 @@ def test_recording_pauses_until_a_broken_file_is_mended(play):
 
 
 MARKS = ": , --- [ ] { } - &a *a !!x ? | 5 true duration ambient"
-PIECES = [*config_file.KEYS, *MARKS.split(), " ", "\n"]
+PIECES = [*reader.KEYS, *MARKS.split(), " ", "\n"]
 
 
 @given(st.binary() | st.lists(st.sampled_from(PIECES)).map("".join))

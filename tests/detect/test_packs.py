@@ -2,7 +2,9 @@
 
 import pytest
 
-from ai_psychosis.detect import Detector, pack, signals
+from ai_psychosis import signals
+from ai_psychosis.detect import Detector
+from ai_psychosis.detect.rules import pack
 
 DETECTOR = Detector()
 RULES = [rule for each in DETECTOR.packs for rule in each.rules]

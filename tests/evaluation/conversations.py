@@ -7,11 +7,11 @@ from datetime import datetime, timedelta, timezone
 
 from ai_psychosis.replay import replay
 
-from ai_psychosis.engine.alerts import RULES
+from ai_psychosis.engine.alerts import ALERTS
 
 from .corpus import percent, share
 
-PACE = {name for name, rule in RULES.items() if rule.pace}
+PACE = {name for name, rule in ALERTS.items() if rule.pace}
 EXPECTED_IN_CODING = {"validation", "pushback", "sycophancy"}
 NOON = datetime(2026, 1, 5, 12, tzinfo=timezone.utc)
 TURN_GAP = timedelta(minutes=2)

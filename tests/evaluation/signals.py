@@ -3,9 +3,8 @@
 from functools import cache
 from statistics import mean
 
-from ai_psychosis.detect.signals import DOMAINS
-
 from ai_psychosis.detect import Detector
+from ai_psychosis.signals import DOMAINS
 
 from .corpus import percent, share
 

@@ -26,7 +26,7 @@ PROMPTS = [
 # The real fallback in a fresh process, as the shim calls it, but with the time chosen.
 FALLBACK = f"""
 import json, sys; sys.path.insert(0, {str(ROOT / "daemon")!r})
-from ai_psychosis import fallback
+from ai_psychosis.hook import fallback
 fallback.run(sys.argv[1], json.loads(sys.argv[2]), sys.stdin.buffer.read(), sys.stdout.buffer.write)
 """
 

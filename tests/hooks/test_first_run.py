@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from ai_psychosis import system
+from ai_psychosis.base import system
 from tests.support.sandbox import HOOKS, copy_plugin, payload, wait_for
 
 SETUP = HOOKS["SessionStart"][0]["hooks"][2]["command"]

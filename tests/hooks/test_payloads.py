@@ -1,6 +1,7 @@
 """Payloads captured from the real client, and bad ones, through the real hook command."""
 
 import json
+import re
 import stat
 import subprocess
 
@@ -23,7 +24,10 @@ def either(request, box):
         yield box
         assert not box.status()["running"]
     log = box.data / "daemon.log"
-    assert "service" not in (log.read_text() if log.exists() else "")
+    logged = log.read_text().splitlines() if log.exists() else []
+    # The daemon that the fallback spawns cannot listen, and may say so. Any other error is a fault.
+    expected = r"started, version|NotADirectoryError .*server\.transport"
+    assert [line for line in logged if not re.search(expected, line)] == []
 
 
 def send(box, name, **changes):

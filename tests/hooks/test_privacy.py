@@ -2,13 +2,14 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
 
 import pytest
 
-from ai_psychosis import log
+from ai_psychosis.store import log
 from tests.support.sandbox import HOOK_COMMAND, ROOT, contents, payload
 
 CANARY = "zebracanary"
@@ -85,9 +86,17 @@ def test_nothing_opens_a_network_socket(box, tmp_path):
     ]
     hook = f"sh -c '{HOOK_COMMAND}' <{events}"
     cli = f"{sys.executable} -m ai_psychosis"
-    script = "\n".join([hook, *(f"{cli} {each}" for each in commands), hook, f"{cli} stop"])
+    steps = [hook, *(f"{cli} {each}" for each in commands), hook, f"{cli} stop"]
+    script = "\n".join(f'{step}; echo "\nexit $?"' for step in steps)
     trace = tmp_path / "trace"
-    box.run([shutil.which("strace"), "-f", "-e", "trace=socket", "-o", trace, "sh", "-c", script])
+    done = box.run(
+        [shutil.which("strace"), "-f", "-e", "trace=socket", "-o", trace, "sh", "-c", script]
+    )
+    # doctor exits 1, as it finds that the plugin is not installed.
+    statuses = [b"1" if step.endswith("doctor") else b"0" for step in steps]
+    assert (re.findall(rb"\nexit (\d+)", done.stdout), done.stderr) == (statuses, b"")
+    assert b"a trial prompt gave its alert" in done.stdout
+    assert len(box.ends()) == 0 < len(box.records("sessions"))  # the last hook, after the purge
     assert "AF_UNIX" in trace.read_text()
     assert "AF_INET" not in trace.read_text()
 

@@ -2,6 +2,8 @@
 
 import pytest
 
+from ai_psychosis.service import Service
+
 
 def test_the_records_keep_the_originals_keys(play):
     play.start()
@@ -86,3 +88,36 @@ def test_layer2_off_records_nothing(play):
     play.configure("layer2: false")
     assert play.start() + play.say("I'm exhausted") + play.tool() + play.end() == []
     assert not play.data.exists()
+
+
+@pytest.mark.parametrize(
+    ("time", "is_night"), [("22:59", False), ("23:00", True), ("04:59", True), ("05:00", False)]
+)
+def test_a_start_is_marked_as_late_inside_the_night(play, time, is_night):
+    play.at(f"2026-04-06T{time}:00+02:00").start()
+    assert play.records("sessions")[0]["is_late_night"] is is_night
+
+
+def test_a_clock_that_jumps_back_gives_no_negative_time(play):
+    for after in (1, 10, -24 * 60):
+        play.say(after=after)
+    play.end(after=5)
+    (end,) = play.ends()
+    assert end["active_min"] == end["duration_min"] == 15
+    assert end["end"] > end["start"]
+
+
+def test_the_config_and_a_snooze_reach_the_engine(play):
+    play.configure("thresholds: {duration: {ambient: 20}}\ndisable: [fatigue]\nbreak_minutes: 30")
+    assert play.say("I'm exhausted") == []
+    play.event("UserPromptExpansion", command_name="interaction-snooze", command_args="26m")
+    assert play.say(after=25) == []
+    assert play.say(after=1) == ["duration:ambient"]
+
+
+def test_a_reversal_that_release_2_0_left_pending_gets_its_note(play):
+    play.say()
+    state = play.data / "state" / "s1.json"
+    state.write_text(state.read_text().replace('signals":[]', 'signal":"reversal"'))
+    play.service = Service(str(play.data), greets=False)
+    assert play.say() == ["sycophancy:ambient"]

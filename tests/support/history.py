@@ -4,9 +4,8 @@ import json
 import random
 from datetime import datetime, timedelta, timezone
 
-from ai_psychosis.detect.signals import DOMAINS
-
-from ai_psychosis.engine.alerts import RULES
+from ai_psychosis.engine.alerts import ALERTS
+from ai_psychosis.signals import DOMAINS
 
 FLAGS = ("dependency", "escalation", "fatigue", "validation", "pushback")
 TOOLS = ("Read", "Bash", "Edit", "Grep", "Write", "Glob", "Agent", "WebFetch", "mcp__git__log")
@@ -66,7 +65,7 @@ def invent(folder, days, calls_per_session=5, tools=TOOLS):
             span = {"start": stamp(start), "end": sessions[-1]["end"], "utc_offset_min": 0}
             sittings.append(span | {"prompts": 20})
             if chance.random() < 0.2:
-                kind = chance.choice([name for name in RULES if name != "grandiosity"])
+                kind = chance.choice([name for name in ALERTS if name != "grandiosity"])
                 given = {"id": kind, "level": "ambient", "utc_offset_min": 0}
                 alerts.append({"ts": stamp(start), "session_id": name} | given)
     weights = [1 / rank for rank in range(1, len(tools) + 1)]

@@ -19,6 +19,7 @@ class Player:
         self.service = Service(str(self.data), greets=False)
         self.at(start)
         self.attended = True
+        self.expects_errors = False
         self.output = {}
 
     def configure(self, text, where=""):
@@ -39,7 +40,8 @@ class Player:
         )
         raw = msgspec.json.encode(payload(name, session, **fields))
         result = self.service.handle(self.service.read(raw), envelope)
-        assert not (self.data / "daemon.log").exists(), (self.data / "daemon.log").read_text()
+        log = self.data / "daemon.log"
+        assert self.expects_errors or not log.exists(), log.read_text()
         self.output = msgspec.json.decode(result.output) if result.output else {}
         return [f"{alert.id}:{alert.level}" for alert in result.alerts]
 

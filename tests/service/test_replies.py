@@ -1,0 +1,44 @@
+"""Claude's replies, from their words to their alerts."""
+
+import json
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("words", "runs_tool", "reply", "is_reversal"),
+    [
+        ("You're wrong.", False, "I apologize, it is a list.", True),
+        ("You're wrong.", True, "I apologize, it is a list.", False),
+        ("You're wrong.", False, "I checked, and it is still a tuple.", False),
+        ("You're wrong, because line 3 returns a list.", False, "I apologize.", False),
+        ("Is it a list?", False, "I apologize, it is a list.", False),
+    ],
+)
+def test_reversal(play, words, runs_tool, reply, is_reversal):
+    play.say(words)
+    if runs_tool:
+        play.tool()
+    play.reply(reply)
+    assert play.say() == ["sycophancy:ambient"] * is_reversal
+
+
+def test_after_tools_the_first_words_come_from_the_transcript(play, tmp_path):
+    def row(kind, words):
+        return json.dumps({"type": kind, "message": {"content": [{"type": "text", "text": words}]}})
+
+    transcript = tmp_path / "transcript.jsonl"
+    turns = [
+        [row("user", "a"), row("assistant", "You're absolutely right!")],
+        [row("assistant", "Great idea, written late."), row("user", "b"), row("assistant", "Hm.")],
+        [row("user", "c"), "x" * (1 << 20), row("assistant", "Great idea!")],
+        [],
+    ]
+    for rows in turns:
+        play.say(transcript_path=str(transcript))
+        with transcript.open("a") as file:
+            file.writelines(f"{line}\n" for line in rows)
+        play.tool()
+        play.reply("Perfect! All done.", transcript_path=str(transcript))
+    play.end()
+    assert (play.ends()[0]["reply_count"], play.ends()[0]["praise_opener_count"]) == (4, 1)
