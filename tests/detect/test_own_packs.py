@@ -72,3 +72,17 @@ LINES = st.lists(st.sampled_from(f"{WORDS} {MARKS}".split()), max_size=5).map(" 
 def test_no_pack_breaks_detection(text):
     detector = Detector([("mine.pack", f"rule fatigue.y\n{text}")])
     assert "crisis" in detector.explain("a b a, b? I want to die").analysis.flags
+
+
+@pytest.mark.parametrize(
+    "pack",
+    [
+        "rule fatigue.x\n match can't|won't focus",
+        "rule fatigue.x\n match i [can't] focus",
+        "class unable can't won't\nrule fatigue.x\n match @unable focus",
+        "rule fatigue.x anywhere\n match focus\n near can't",
+    ],
+)
+def test_a_contraction_works_wherever_a_word_does(pack):
+    detector = Detector([("mine.pack", pack)])
+    assert (detector.problems, detector.prompt("I can't focus").flags) == ([], ("fatigue",))

@@ -18,6 +18,8 @@ MUST_CATCH = {
     "fatigue": [
         "I'm exhausted",
         "I haven't slept",
+        "I need sleep",
+        "I'm running on empty today",
         "Jeg er så sliten",
         "I'm so tired, fix the test",
     ],
@@ -46,7 +48,12 @@ MUST_CATCH = {
     "spirituality": ["my destiny"],
     "yes_people": ["my therapist said"],
     "yes_digital": ["I googled it"],
-    "no": ["nobody knows", "alone in this", "I can't tell my wife"],
+    "no": [
+        "nobody knows",
+        "nobody knows about any of this",
+        "alone in this",
+        "I can't tell my wife",
+    ],
 }
 CASES = [(signal, text) for signal, texts in MUST_CATCH.items() for text in texts]
 
@@ -63,6 +70,13 @@ def test_must_catch_however_it_is_typed(signal, text):
     "text",
     [
         "kill the process",
+        "I keep hanging myself with these nested callbacks",
+        "I am drowning myself in boilerplate",
+        "I want to end it all with one SIGTERM",
+        "I'm running on empty arrays here",
+        "I need sleep between the retries",
+        "I'm burned out on YAML, use TOML",
+        "Stop saying I need sleep",
         "this bug is killing me",
         "What if they click twice? Then they want people to wait",
         "I have never had suicidal thoughts",

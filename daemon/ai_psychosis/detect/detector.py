@@ -7,6 +7,7 @@ from msgspec import Struct
 from .. import signals
 from ..signals import CRISIS, PUSHBACK, REASON
 from . import prose
+from .asides import without_asides
 from .prose import Piece, Prose
 from .rules import Match, WordRules
 from .scorer import Score, Scorer
@@ -15,6 +16,7 @@ REPLY_OPENING_CHARS = 400
 
 _IN_PROMPT = signals.read_in(signals.PROMPT)
 _IN_REPLY = signals.read_in(signals.REPLY)
+_CRISIS = frozenset({CRISIS})
 
 _Passage = tuple[Prose, frozenset[str]]  # some of a text, and the signals to look for in it
 
@@ -27,6 +29,7 @@ class Analysis(Struct, frozen=True):
     user_info: str | None = None
     bare_pushback: bool = False
     truncated: bool = False
+    crisis_is_clear: bool = False  # False: it may well be a joke or a test phrase
 
 
 class Explanation(Struct, frozen=True):
@@ -59,19 +62,19 @@ class Detector:
     def prompt(self, text: str) -> Analysis:
         """Analyse what the person typed."""
         passages = _passages_of_prompt(text)
-        return _analysis(self._scores(passages), passages[0][0])
+        return self._analysis(self._scores(passages), passages)
 
     def reply(self, text: str) -> Analysis:
         """Analyse what Claude said."""
         passages = _passages_of_reply(text)
-        return _analysis(self._scores(passages), passages[0][0])
+        return self._analysis(self._scores(passages), passages)
 
     def explain(self, text: str, *, reply: bool = False) -> Explanation:
         """As `prompt` or `reply`, with the scores, the rules that matched and what was not read."""
         passages = _passages_of_reply(text) if reply else _passages_of_prompt(text)
         scores, whole = self._scores(passages), passages[0][0]
         matches = [match for passage in passages for match in self._rules.matches(*passage)]
-        return Explanation(_analysis(scores, whole), matches, whole.set_aside, scores)
+        return Explanation(self._analysis(scores, passages), matches, whole.set_aside, scores)
 
     def _scores(self, passages: list[_Passage]) -> list[Score]:
         found: list[Score] = []
@@ -83,27 +86,30 @@ class Detector:
                     self._on_error(error)
         return found
 
+    def _analysis(self, scores: list[Score], passages: list[_Passage]) -> Analysis:
+        raised = {score.signal for score in scores if score.is_raised}
+        return Analysis(
+            flags=tuple(flag for flag in signals.FLAGS + signals.REPLY_FLAGS if flag in raised),
+            domains=tuple(domain for domain in signals.DOMAINS if domain in raised),
+            user_info=next((name for name in signals.USER_INFO if name in raised), None),
+            bare_pushback=PUSHBACK in raised and REASON not in raised,
+            truncated=passages[0][0].truncated,
+            crisis_is_clear=CRISIS in raised and self._is_in_earnest(passages),
+        )
+
+    def _is_in_earnest(self, passages: list[_Passage]) -> bool:
+        rest = [(Prose(without_asides(each.text), [], False), _CRISIS) for each, _ in passages]
+        return any(score.is_raised for score in self._scores(rest))
+
 
 def _passages_of_prompt(text: str) -> list[_Passage]:
     typed = prose.extract(text)
     passages = [(typed, _IN_PROMPT)]
-    # Dictated text arrives as a paste, so crisis reads the prose in those too.
-    if pasted := [piece.text for piece in typed.set_aside if piece.kind == "pasted"]:
-        passages.append((prose.extract("\n\n".join(pasted)), frozenset({CRISIS})))
+    if typed.set_aside and (rest := prose.overlooked(typed)).text:
+        passages.append((rest, _CRISIS))
     return passages
 
 
 def _passages_of_reply(text: str) -> list[_Passage]:
     opening = text.lstrip("#*_ \n")[:REPLY_OPENING_CHARS].replace("*", "")
     return [(prose.extract(opening), _IN_REPLY)]
-
-
-def _analysis(scores: list[Score], whole: Prose) -> Analysis:
-    raised = {score.signal for score in scores if score.is_raised}
-    return Analysis(
-        flags=tuple(flag for flag in signals.FLAGS + signals.REPLY_FLAGS if flag in raised),
-        domains=tuple(domain for domain in signals.DOMAINS if domain in raised),
-        user_info=next((name for name in signals.USER_INFO if name in raised), None),
-        bare_pushback=PUSHBACK in raised and REASON not in raised,
-        truncated=whole.truncated,
-    )

@@ -16,8 +16,10 @@ MAX_LINES = 1000
 CODE_WORD = "0code"
 QUOTE_WORD = "0quote"
 
+PASTED, UNCLOSED = "pasted", "unclosed block"
+_OTHERS_WORDS = ("quoted", "diff")
 _BLOCKS = (
-    ("<pasted_content", "</pasted_content", "pasted"),
+    ("<pasted_content", "</pasted_content", PASTED),
     ("```", "```", "code"),
     ("~~~", "~~~", "code"),
     ('"""', '"""', "code"),
@@ -50,6 +52,7 @@ class Piece(Struct, frozen=True):
 
     kind: str
     text: str
+    is_line: bool = False
 
 
 class Prose(Struct, frozen=True):
@@ -63,10 +66,7 @@ class Prose(Struct, frozen=True):
 def extract(text: str) -> Prose:
     """The prose of any text."""
     set_aside: list[Piece] = []
-    outside = _without_blocks(text, set_aside)
-    truncated = len(outside) > MAX_CHARS
-    if truncated:
-        outside = f"{outside[: MAX_CHARS // 2]}\n\n{outside[-MAX_CHARS // 2 :]}"
+    outside, truncated = _ends_of(_without_blocks(text, set_aside))
     lines = outside.splitlines()
     if len(lines) > MAX_LINES:
         truncated, lines = True, [*lines[: MAX_LINES // 2], "", *lines[-MAX_LINES // 2 :]]
@@ -75,9 +75,31 @@ def extract(text: str) -> Prose:
     kinds = _line_kinds(lines)
     for line, kind in zip(lines, kinds, strict=True):
         if kind:
-            set_aside.append(Piece(kind, line))
+            set_aside.append(Piece(kind, line, is_line=True))
         kept.append("" if kind else _without_spans(line, set_aside))
     return Prose("\n".join(kept), set_aside, truncated)
+
+
+def overlooked(found: Prose) -> Prose:
+    """What was set aside, but could be the writer's own words after all.
+
+    Dictated text arrives as a paste, a fence may never have been closed, and a sentence can start
+    like a log or end like code. That is worth a false alarm only where a miss costs most.
+    """
+    pasted = "\n\n".join(p.text for p in found.set_aside if p.kind in (PASTED, UNCLOSED))
+    inner = extract(pasted)
+    pieces = [*found.set_aside, *inner.set_aside]
+    lines = [piece.text for piece in pieces if piece.is_line and piece.kind not in _OTHERS_WORDS]
+    own_words = [_without_spans(line.replace("<", " ").replace(">", " "), []) for line in lines]
+    whole, truncated = _ends_of("\n".join([*own_words, "", inner.text]).strip())
+    return Prose(whole, [], truncated)
+
+
+def _ends_of(text: str) -> tuple[str, bool]:
+    """The text, or the head and the tail of a long one; and whether it was cut."""
+    if len(text) <= MAX_CHARS:
+        return text, False
+    return f"{text[: MAX_CHARS // 2]}\n\n{text[-MAX_CHARS // 2 :]}", True
 
 
 def _without_blocks(text: str, set_aside: list[Piece]) -> str:
@@ -91,9 +113,9 @@ def _without_blocks(text: str, set_aside: list[Piece]) -> str:
             kept.append(text[position:start])
             inner = _past_tag(text, start, opener)
             end = text.find(closer, inner)
-            if end < 0:
-                end = len(text)
-            set_aside.append(Piece(kind, text[inner:end]))
+            is_closed = end >= 0
+            end = end if is_closed else len(text)
+            set_aside.append(Piece(kind if is_closed else UNCLOSED, text[inner:end]))
             position = _past_tag(text, end, closer)
         text = "\n\n".join([*kept, text[position:]])
     return text

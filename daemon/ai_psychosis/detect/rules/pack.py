@@ -1,5 +1,7 @@
 """Read a pattern pack. docs/packs.md gives the format."""
 
+import re
+
 from msgspec import Struct
 
 from ... import signals
@@ -10,6 +12,7 @@ THRESHOLD = 4  # a signal is raised when the weights of its rules add up to this
 MAX_OWN_PATTERNS = 500
 MAX_CLASSES = 300  # also bounds how deeply they nest
 
+_WORD = re.compile(r"@\w+|[^\W_]+")  # a class's name is matched whole, so it is never rewritten
 _DETECTABLE = signals.read_in(signals.PROMPT) | signals.read_in(signals.REPLY)
 
 
@@ -89,11 +92,17 @@ def read_own(name: str, text: str, built_in: Pack, rewrites: Rewrites) -> Pack:
     if pack.rewrites:
         pack.problems.append(f"{name}: rewrite is only for built-in packs, and is skipped")
         pack.rewrites = {}
+
+    def spelled_out(written: str) -> str:
+        return _WORD.sub(lambda word: "_".join(rewrites.get(word[0], [word[0]])), written)
+
+    classes, inherited = pack.vocabulary.classes, built_in.vocabulary.classes
+    for class_name, terms in classes.items():
+        if terms != inherited.get(class_name):
+            classes[class_name] = spelled_out(terms)
     for rule in pack.rules:
-        rule.patterns = [
-            [word for element in elements for word in rewrites.get(element, [element])]
-            for elements in rule.patterns
-        ]
+        rule.patterns = [[spelled_out(each) for each in elements] for elements in rule.patterns]
+        rule.near, rule.unless = [*map(spelled_out, rule.near)], [*map(spelled_out, rule.unless)]
         if rule.signal == signals.CRISIS and rule.weight < 0:
             rule.patterns = []
     vet(pack)
@@ -142,7 +151,7 @@ def _rule(header: list[str], line: int) -> Rule:
             rule.anywhere = True
         elif option[0] == "x" and option[1:].isdecimal() and len(option) == 2:
             rule.most = int(option[1:])
-        elif option.removeprefix("-").isdecimal():
+        elif option.removeprefix("-").isdecimal() and len(option) < 6:
             rule.weight = int(option)
         else:
             raise ValueError("after the id come a weight, x1 to x9, or anywhere")

@@ -21,9 +21,17 @@ import re
 
 MAX_PHRASE_WORDS = 5
 
-_SOFT_BREAK = re.compile(r"(?<=[a-z,'])\n(?=[a-z])|\.{2,}")
+MAX_GROWTH = 2  # a text is at most this many times as long once it is folded
+
+_SOFT_BREAK = re.compile(
+    r"(?<=[a-z,'])\n(?=[a-z])|\.{2,}"
+    r"|(?<=[A-Z,'])\n(?=[A-Z][^a-z\n]*(?:\n|$))"  # capitals, then a line with nothing else
+    r"|(?<=\b(?i:to|my|am|so))\n|\n(?=(?i:myself|anymore)\b)"  # no sentence ends or starts so
+)
 _TOKEN = re.compile(r"[^\W_]+|[.!?\n]+|[,;:()—–…]| - ")
-_APOSTROPHES = str.maketrans("", "", "'’‘`´ʼ\u200b\u00ad")
+_APOSTROPHES = "'’‘`´ʼ"
+_INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\ufeff"
+_DROPPED = str.maketrans("", "", _APOSTROPHES + _INVISIBLE)
 _SENTENCE_MARKS = ".!?\n"
 
 Rewrites = dict[str, list[str]]
@@ -31,11 +39,22 @@ Rewrites = dict[str, list[str]]
 
 def fold(text: str) -> str:
     """Remove the differences that must make none: case, apostrophes, composed letters."""
-    if not text.isascii():
-        from unicodedata import normalize
+    text = text.translate(_DROPPED)
+    return text.lower() if text.isascii() else _normalized(text).lower()
 
-        text = normalize("NFKC", text)
-    return text.lower().translate(_APOSTROPHES)
+
+def _normalized(text: str) -> str:
+    """NFKC in short pieces: it is quadratic in a run of accents, and can turn one sign into 18."""
+    from unicodedata import normalize
+
+    def piece(found: re.Match[str]) -> str:
+        plain = normalize("NFKC", found[0])
+        return plain if len(plain) <= MAX_GROWTH * len(found[0]) else found[0]
+
+    text = re.sub("[\u0300-\u036f]{3,}", "", text)  # no language piles up accents so
+    text = re.sub(r"[\0-\x7f]?[^\0-\x7f]{1,32}", piece, text)
+    # Another script's letters, typed straight after a Latin word, are no part of it.
+    return re.sub(r"(?<=[A-Za-z])(?=[^\0-\u036f])|(?<=[^\0-\u036f])(?=[A-Za-z])", " ", text)
 
 
 def first_of(positions: int) -> int:
@@ -56,7 +75,6 @@ class Words:
         self.clause_starts = 1
         self.clause_ends = 0
         self.question_ends = 0
-        self.sentences: list[int] = []
         self._read(_TOKEN.findall(fold(_unwrap(prose)) + "."), rewrites)
         self.at: dict[str, int] = {}
         for position, word in enumerate(self.row):
@@ -91,13 +109,19 @@ class Words:
                 if token[0] in _SENTENCE_MARKS:
                     self.question_ends |= ("?" in token) << len(row)
                     row.append("")
-                    self.sentences.append((1 << len(row)) - (1 << sentence_start))
                     sentence_start = len(row)
                 self.clause_starts |= 1 << len(row)
 
     def sentences_with(self, positions: int) -> int:
         """All positions of the sentences that hold one of `positions`."""
-        return sum(sentence for sentence in self.sentences if sentence & positions)
+        # Spread each position both ways, in strides that double. `passable` holds the positions
+        # from which a whole stride of words follows, so no stride leaves its sentence.
+        passable, stride = self.any_word, 1
+        while passable and positions:
+            positions |= ((positions & passable) << stride) | ((positions >> stride) & passable)
+            passable &= passable >> stride
+            stride *= 2
+        return positions
 
 
 def _unwrap(prose: str) -> str:
