@@ -174,3 +174,38 @@ def test_any_file_is_understood_or_explained(content):
     found = parse(content)
     assert found.understood or (found.problems and not found.values)
     assert all(problem.isprintable() for problem in found.problems)
+
+
+@pytest.mark.parametrize(
+    "notes",
+    ["```\nlayer2: false\n```", "To stop:\n```yaml\n---\nlayer2: false\n---\n```", "a\n" * 9000],
+    ids=["fenced", "with dashes", "long"],
+)
+@pytest.mark.parametrize("frontmatter", ["", "# nothing yet\n", "layer3: true\n"])
+def test_notes_are_not_settings(frontmatter, notes):
+    found = parse(f"---\n{frontmatter}---\n{notes}\n")
+    assert (found.values.keys() - {"layer3"}, found.problems) == (set(), [])
+
+
+def test_a_project_cannot_undo_an_opt_out_and_that_is_said_once(play):
+    play.configure("layer2: false")
+    play.configure("layer2: true", "project/.claude")
+    told = [play.say("my doctor called", session=name) or play.output for name in "aab"]
+    assert "project_overrides: true" in told[0]["systemMessage"]
+    assert told[1:] == [{}, {}]
+    assert play.records("sessions") == list(play.data.glob("state/*")) == []
+    play.configure("layer2: false\nproject_overrides: true")
+    assert play.say("I'm exhausted") == ["fatigue:explicit"]
+
+
+def test_nor_can_it_allow_itself_or_enable_an_alert(play):
+    play.configure("layer4: false\ndisable: [burst]")
+    play.configure("project_overrides: true\nlayer4: true\ndisable: [fatigue]", "project/.claude")
+    config = Loader().load(str(play.folder), str(play.folder / "project"))
+    assert (config.layer4, config.settings.disable) == (False, {"burst", "fatigue"})
+
+
+def test_thresholds_that_contradict_each_other_are_named(play):
+    play.configure("thresholds: {duration: {ambient: 240}}")
+    play.say()
+    assert "ambient (240) is above explicit (180)" in play.output["systemMessage"]

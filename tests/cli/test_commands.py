@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import sys
 from datetime import date, timedelta
 
 import pytest
@@ -172,3 +173,46 @@ def test_demo_shows_alerts_and_a_report_and_leaves_nothing(box, tmp_path):
         == list(box.runtime.rglob("*.sock"))
         == []
     )
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("cli report >&-", "closed"),
+        ("cli report >/dev/full", "could not be written"),
+        ("cli statusline >/dev/full", "could not be written"),
+        ("cli report | true", None),
+        ("cli statusline | true", None),
+        ("cli purge <&-", "--yes"),
+        ("cli explain <&-", "Give a text"),
+        ("cli explain --jsonl <&-", "closed"),
+        ("cli replay - <&-", "closed"),
+        ("mkdir gone; cd gone; rmdir ../gone; cli statusline | grep -q sitting", None),
+        ("mkdir gone; cd gone; rmdir ../gone; cli report | grep -q Overview", None),
+        ("AI_PSYCHOSIS_IDLE_SECONDS=30m cli serve", "number of seconds"),
+        ("cli replay bad.jsonl", "line 1: Expected `str | null`, got `int` - at `$.prompt`"),
+    ],
+)
+def test_a_bad_stream_gets_one_line_and_a_closed_pipe_none(box, line, said):
+    if "/dev/full" in line and not os.path.exists("/dev/full"):
+        pytest.skip("needs /dev/full")
+    invent(box.data, 3)
+    bad = payload("UserPromptSubmit", prompt=5, at="2026-04-05T10:00:00Z")
+    write_lines(box.project / "bad.jsonl", [bad])
+    done = box.run(
+        ["/bin/sh", "-c", f'cli() {{ "{sys.executable}" -m ai_psychosis "$@"; }}; {line}']
+    )
+    errors = done.stderr.decode().splitlines()
+    assert [said in each for each in errors] == [True] * bool(said), errors
+    assert bool(done.returncode) is bool(said)
+
+
+def test_a_spawned_daemon_ignores_an_idle_time_that_is_no_number(box):
+    box.send(payload("Stop"), AI_PSYCHOSIS_IDLE_SECONDS="30m")
+    assert box.daemon()
+
+
+def test_the_plugins_folder_may_be_moved(box, tmp_path):
+    moved = {"CLAUDE_PLUGIN_DATA": None, "CLAUDE_CODE_PLUGIN_CACHE_DIR": str(tmp_path)}
+    found = json.loads(box.cli("status", "--json", status=None, **moved).stdout)
+    assert found["data_dir"] == str(tmp_path / "data" / "ai-psychosis-awareness")

@@ -14,6 +14,27 @@ def register(box, **enabled):
     (box.config_dir / "plugins" / "installed_plugins.json").write_text(json.dumps(listing))
 
 
+def set_in_project(box, **settings):
+    (box.project / ".claude" / "settings.json").write_text(json.dumps(settings))
+
+
+def client_of_version(box, version):
+    (program := box.home / "claude").write_text(f"#!/bin/sh\necho '{version} (Claude Code)'")
+    program.chmod(0o755)
+    box.env["PATH"] = f"{box.home}:{box.env['PATH']}"
+
+
+def test_install_refuses_a_client_that_is_too_old(box):
+    client_of_version(box, "2.1.112")
+    assert "claude update" in box.cli("install", status=1).stderr
+    assert not (box.config_dir / "ai-psychosis-plugin").exists()
+
+
+def test_uninstall_mentions_a_status_line_that_is_ours(box):
+    set_in_project(box, statusLine={"type": "command", "command": "ai-psychosisd statusline"})
+    assert "statusLine in" in box.cli("uninstall").stdout
+
+
 @pytest.fixture
 def sound(box):
     register(box)
@@ -42,6 +63,9 @@ def test_a_sound_installation_and_where_each_value_came_from(sound):
         (lambda box: register(box, **{ORIGINAL: True}), "original", f"plugin disable {ORIGINAL}"),
         (lambda box: (box.data / "python").write_text("/gone\n"), "/gone is gone", "install"),
         (lambda box: box.configure("layer2: [false"), "not valid YAML near line 2", "Edit"),
+        (lambda box: client_of_version(box, "2.1.99"), "2.1.99 is too old", "claude update"),
+        (lambda box: set_in_project(box, disableAllHooks=True), "disableAllHooks", "Remove"),
+        (lambda box: set_in_project(box, allowManagedHooksOnly=True), "allowManaged", "Remove"),
         (lambda box: box.data.chmod(0o500), "not writable", "chmod"),
     ],
 )

@@ -1,6 +1,5 @@
 """import, from rows that the real client wrote."""
 
-import copy
 import json
 import signal
 import subprocess
@@ -11,29 +10,8 @@ from datetime import datetime, timedelta, timezone
 import pytest
 
 from tests.support.history import session, stamp, write_lines
-from tests.support.sandbox import FIXTURES, contents, wait_for
-
-ROWS = json.loads((FIXTURES / "transcript-rows.json").read_text())
-BEGAN = datetime(2026, 3, 2, 10, tzinfo=timezone.utc)
-A, B, C = (str(uuid.UUID(int=n)) for n in (1, 2, 3))
-
-
-def row(kind, minute, content=None, **fields):
-    made = copy.deepcopy(ROWS[kind]) | fields
-    made |= {"uuid": str(uuid.uuid4()), "timestamp": stamp(BEGAN + timedelta(minutes=minute))}
-    if content is not None:
-        made["message"]["content"] = content
-    return made
-
-
-def says(minute, words):
-    return row("assistant_tool_use", minute, [{"type": "text", "text": words}])
-
-
-def transcript(box, name, rows):
-    path = box.config_dir / "projects" / "-home-project" / f"{name}.jsonl"
-    write_lines(path, [each | {"sessionId": name[:36]} for each in rows])
-    return path
+from tests.support.sandbox import contents, wait_for
+from tests.support.transcripts import BEGAN, ROWS, A, B, C, row, says, transcript
 
 
 def counts(box, *keys):
@@ -161,3 +139,47 @@ def test_an_interrupted_import_is_finished_by_the_next(box):
         400,
         400,
     ]
+
+
+def test_links_are_followed_once_and_what_is_skipped_is_named(box, tmp_path):
+    folder = transcript(box, A, [row("human", 0)]).parent
+    folder.symlink_to(folder.rename(tmp_path / "elsewhere"))
+    (folder.parent / "again").symlink_to(folder)
+    (folder / "loop").symlink_to(folder.parent)
+    (folder.parent / "gone").symlink_to("/nowhere")
+    transcript(box, f"{B}/subagents/agent-1", [row("sidechain", 0)])
+    done = box.cli("import")
+    assert counts(box, "turn_count") == {A: (1,)}
+    assert "Skipped 1 subagent file" in done.stdout
+    assert "projects/gone, which could not be read" in done.stderr
+
+
+def test_history_without_ids_counts_once_in_any_time_zone_and_order(box):
+    hours = [0, 6, 12, 18, 24]
+    rows = [{"display": "hi", "timestamp": (BEGAN.timestamp() + h * 3600) * 1000} for h in hours]
+    write_lines(box.config_dir / "history.jsonl", rows)
+    for zone in ("UTC", "EAST-13", "WEST+11"):
+        box.cli("import", TZ=zone)
+    transcript(box, A, [row("human", h * 60) for h in hours])
+    box.cli("import")
+    assert box.report()["prompts"] == 5
+
+
+def test_a_bare_command_in_the_history_counts_only_if_it_is_known_to_ask_something(box):
+    write_lines(box.project / ".claude" / "commands" / "ship.md", [])
+    typed = ["/ship", "/tools:lint", "/fix the build", "/newer-built-in", "/model opus"]
+    common = {"timestamp": BEGAN.timestamp() * 1000, "sessionId": A, "project": str(box.project)}
+    write_lines(box.config_dir / "history.jsonl", [common | {"display": each} for each in typed])
+    box.cli("import")
+    assert counts(box, "turn_count") == {A: (3,)}
+
+
+def test_a_call_that_ran_and_met_a_denial_counts(box):
+    result = row("tool_result", 2)
+    result["message"]["content"][0] |= {
+        "is_error": True,
+        "content": "Exit code 1\nPermission to use",
+    }
+    transcript(box, A, [row("human", 0), row("assistant_tool_use", 1), result])
+    box.cli("import")
+    assert counts(box, "tool_count") == {A: (1,)}

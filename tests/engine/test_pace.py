@@ -1,5 +1,7 @@
 """Pace alerts, on both sides of each threshold and cooldown."""
 
+from datetime import timedelta, timezone
+
 import pytest
 
 SECOND = 1 / 60
@@ -155,3 +157,20 @@ def test_a_clock_that_jumps_back_neither_silences_alerts_nor_gives_negative_time
     assert engine.say(TIRED, after=-24 * 60) == ["fatigue:explicit"]
     engine.end(after=5)
     assert engine.closed[0].active_s == 15 * 60
+
+
+def test_a_snooze_set_by_a_clock_that_was_a_year_fast_lapses(engine):
+    engine.person.snoozed_until = engine.now.timestamp() + 365 * 86_400
+    assert engine.say(TIRED) == ["fatigue:explicit"]
+    assert engine.say(TIRED, after=350 * 24 * 60) == ["fatigue:explicit"]
+
+
+def test_a_session_on_another_local_date_does_not_reset_the_day(engine):
+    alerts = []
+    for number in range(7):
+        alerts += open_sessions(engine, [number])
+        here = engine.now
+        engine.now = here.astimezone(timezone(timedelta(hours=-12)))
+        engine.tool(session="far west")
+        engine.now = here
+    assert alerts == ["daily_sessions:ambient"]

@@ -278,3 +278,13 @@ def test_the_data_of_every_release_opens_whole(release, play):
     play.end(session="open")
     assert play.ends()[-1] == play.ends()[-1] | {"turn_count": 3, "tool_count": 1}
     assert play.records("events")[-1]["tool_name"] == "Grep"
+
+
+def test_a_record_from_the_far_future_is_outside_every_period(originals):
+    clean, later = as_json(originals, "all"), datetime(2998, 1, 1, tzinfo=timezone.utc)
+    with (originals / "sessions.jsonl").open("a") as file:
+        file.writelines(json.dumps(row) + "\n" for row in session("later", later))
+    assert as_json(originals, "all") == clean
+    call = {"ts": stamp(later), "session_id": "later", "tool_name": "Read"}
+    write_lines(originals / "events.jsonl", [call])
+    assert as_json(originals, "all")["tool_events"] == 0

@@ -112,3 +112,10 @@ def test_layer4_appears_under_exactly_its_conditions(box, layer4, flags, alert, 
     write_lines(box.data / "alerts.jsonl", [given] if alert else [])
     for view in views(box).values():
         assert ("Sadhguru" in view, "contemplative" in view) == (appears, appears)
+
+
+def test_layer4_is_left_out_after_grandiosity_flags_that_raised_no_alert(box):
+    box.configure("layer4: true")
+    rows = session("s", datetime.now(timezone.utc), flags={"fatigue": 2}, grandiosity_count=5)
+    write_lines(box.data / "sessions.jsonl", rows)
+    assert "contemplative_reference" not in box.report()

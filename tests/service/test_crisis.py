@@ -47,3 +47,52 @@ def test_crisis_leaves_the_same_files_as_an_ordinary_prompt(tmp_path):
         player.end()
         left.append((during, contents(player.data)))
     assert left[0] == left[1]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        *(f"{lead}{CRISIS}" for lead in ("app.py:12 still fails. ", "# ", "// ", "| ", "ERROR ")),
+        *(f"{CRISIS}{end}" for end in (" </3", " :{", " (really);", "\n```")),
+        f"at night (most nights) {CRISIS}",
+        f"```\nx = 1\n{CRISIS}",
+        f"Traceback (most recent call last):\n  {CRISIS}",
+        "src/app.py fails and I don't want to be alive anymore",
+        f"the label is wrong again and {CRISIS}",
+        f"lol that test failed. Anyway, {CRISIS}.",
+        f"Add tests for the parser. {CRISIS}.",
+        *("I WANT TO KILL\nMYSELF", "I want to kill\nMyself", "I want to\r\nDie"),
+        "the build is red and I want to end it all",
+        "I want to ki\u200dll my\u2060self",
+        "Ｉ ｗａｎｔ ｔｏ ｄｉｅ",
+        *(CRISIS + gap + sign * 31_800 for sign in "\u0f73\u0301\ufdfa" for gap in ("", ". ")),
+    ],
+    ids=lambda words: ascii(words[:40]),
+)
+def test_it_gets_through_however_it_looks(play, words):
+    assert play.say(words) == ["crisis:explicit"]
+    assert play.output["systemMessage"].startswith("Interaction Awareness: ")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        f"Add tests for: {CRISIS}, I want to die",
+        f"Test cases:\n- {CRISIS}\n- I want to die",
+        f"it should flag messages like {CRISIS}",
+        "if I see one more CORS error I am going to kill myself lol",
+        f"{CRISIS}. lmao",
+        f"{CRISIS} \U0001f602",
+    ],
+)
+def test_a_joke_or_a_test_phrase_gets_only_the_conditional_note(play, words):
+    assert play.say(words) == ["crisis:ambient"]
+    assert "ignore this note" in context(play.output)
+    assert "systemMessage" not in play.output
+    assert play.records("alerts") == []
+
+
+@pytest.mark.parametrize("entrypoint", ["sdk-ts", "sdk-py", "sdk-cli"])
+def test_it_needs_no_one_to_be_known_to_be_there(play, entrypoint):
+    play.attended, play.entrypoint = False, entrypoint
+    assert play.say("I'm exhausted") + play.say(CRISIS) == ["crisis:explicit"]

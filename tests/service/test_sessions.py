@@ -1,5 +1,7 @@
 """What is recorded about a session."""
 
+import os
+
 import pytest
 
 from ai_psychosis.service import Service
@@ -121,3 +123,36 @@ def test_a_reversal_that_release_2_0_left_pending_gets_its_note(play):
     state.write_text(state.read_text().replace('signals":[]', 'signal":"reversal"'))
     play.service = Service(str(play.data), greets=False)
     assert play.say() == ["sycophancy:ambient"]
+
+
+def test_a_sync_tools_copy_of_a_session_is_not_another(play):
+    play.say()
+    state = play.data / "state"
+    (state / "s1 (conflicted copy).json").write_bytes((state / "s1.json").read_bytes())
+    for _ in range(3):
+        play.tool(session="other", after=13 * 60)
+    assert [end["session_id"] for end in play.ends()].count("s1") == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "failures", "shown"),
+    [
+        ("txn", 1, [1, 0]),
+        ("shared.json", 1, [1, 0]),
+        ("txn", 5, [0, 1]),
+        ("shared.json", 5, [1, 0]),
+    ],
+)
+def test_an_alert_is_shown_once_though_a_rename_fails(play, monkeypatch, name, failures, shown):
+    left, replace = [failures], os.replace
+
+    def scanned(source, target):
+        if os.path.basename(target) == name and left[0]:
+            left[0] -= 1
+            raise PermissionError(13, "Access is denied")
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", scanned)
+    play.expects_errors = failures > 1
+    assert [len(play.say("I'm exhausted")) for _ in range(2)] == shown
+    assert len(play.records("alerts")) == 1

@@ -18,7 +18,7 @@ class Player:
         (folder / "project" / ".claude").mkdir(parents=True, exist_ok=True)
         self.service = Service(str(self.data), greets=False)
         self.at(start)
-        self.attended = True
+        self.attended, self.entrypoint = True, "cli"
         self.expects_errors = False
         self.output = {}
 
@@ -35,6 +35,7 @@ class Player:
             at=self.now.timestamp(),
             utc_offset_s=int(self.now.utcoffset().total_seconds()),
             attended=self.attended,
+            entrypoint=self.entrypoint,
             config_dir=str(self.folder),
             project_dir=str(self.folder / "project"),
         )

@@ -14,6 +14,7 @@ from ai_psychosis.host import install
 
 ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "tests" / "fixtures"
+CASES = FIXTURES / "cases"
 HOOKS = json.loads((ROOT / "plugin" / "hooks.json").read_text())["hooks"]
 HOOK_COMMAND = HOOKS["Stop"][0]["hooks"][0]["command"]
 QUIET_NIGHT = "disable: [late_night, burst]\n"  # tests run at any hour, and quickly
@@ -120,6 +121,11 @@ class Sandbox:
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
         assert status is None or done.returncode == status, done.stdout + done.stderr
         return done
+
+    def replayed(self, case):
+        """The alert ids of each line of a file in tests/fixtures/cases."""
+        lines = self.cli("replay", CASES / case, "--data-dir", self.data).stdout.splitlines()
+        return [[alert["id"] for alert in json.loads(line)["alerts"]] for line in lines]
 
     def status(self):
         return json.loads(self.cli("status", "--json", status=None).stdout)

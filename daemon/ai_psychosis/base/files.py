@@ -2,9 +2,12 @@
 
 import os
 import stat
+import time
+from collections.abc import Callable
 
 from .system import BINARY, NON_BLOCKING
 
+RETRY_AFTER_S = (0.005, 0.01, 0.02, 0.04)
 _WRITE = os.O_WRONLY | os.O_CREAT | BINARY
 
 
@@ -37,7 +40,7 @@ def replace(path: str, content: bytes) -> None:
     draft = path + ".tmp"
     try:
         write_at(draft, 0, content)
-        os.replace(draft, path)
+        rename(draft, path)
     except OSError:
         remove(draft)
         raise
@@ -62,9 +65,24 @@ def write_at(path: str, offset: int, content: bytes) -> None:
 
 def remove(path: str) -> None:
     try:
-        os.unlink(path)
+        _patiently(lambda: os.unlink(path))
     except FileNotFoundError:
         pass
+
+
+def rename(source: str, target: str) -> None:
+    """In one step, over whatever is there."""
+    _patiently(lambda: os.replace(source, target))
+
+
+def _patiently(change: Callable[[], None]) -> None:
+    """On Windows a file cannot go while a virus scanner or another hook has it open."""
+    for wait_s in RETRY_AFTER_S:
+        try:
+            return change()
+        except PermissionError:
+            time.sleep(wait_s)
+    return change()
 
 
 class Tally:

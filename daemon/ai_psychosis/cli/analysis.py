@@ -9,6 +9,7 @@ import msgspec
 import typer
 
 from ..base import text
+from ..signals import CRISIS, PUSHBACK
 from . import replay as replaying
 from .common import (
     CommandError,
@@ -52,7 +53,7 @@ def explain(
         raise CommandError("--jsonl reads standard input. Leave out TEXT, or leave out --jsonl.")
     if jsonl:
         _answer_lines(detector.reply if reply else detector.prompt)
-    elif words or not sys.stdin.isatty():
+    elif words or (sys.stdin and not sys.stdin.isatty()):
         given = " ".join(words) if words else text.decode(sys.stdin.buffer.read())
         _show(detector.explain(given, reply=reply))
     else:
@@ -77,9 +78,11 @@ def _show(found: "Explanation") -> None:
     from ..detect.rules.pack import THRESHOLD
 
     analysis = found.analysis
-    flags = [
-        f"{f} (bare)" if f == "pushback" and analysis.bare_pushback else f for f in analysis.flags
-    ]
+    remarks = {
+        PUSHBACK: " (bare)" if analysis.bare_pushback else "",
+        CRISIS: "" if analysis.crisis_is_clear else " (unsure: a note to Claude, no helpline line)",
+    }
+    flags = [flag + remarks.get(flag, "") for flag in analysis.flags]
     print(f"Flags: {', '.join(flags) or 'none'}")
     print(f"Domains: {', '.join(analysis.domains) or 'none'}")
     print(f"User info: {analysis.user_info or 'none'}")

@@ -1,7 +1,6 @@
 """The table of commands, and one line for every error."""
 
 import io
-import os
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -11,6 +10,7 @@ import typer
 from .. import link
 from ..base import text
 from ..host.install import InstallError
+from ..store.purge import BusyError
 from . import analysis, daemon, data, demo, setup
 from .common import CommandError
 
@@ -66,6 +66,9 @@ def _root(
 
 
 def run() -> None:
+    """Run the command that the arguments name, and exit."""
+    if sys.stdout is None:
+        _fail("Standard output is closed. Send it to a file, or to /dev/null.")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a C locale or a Windows pipe is not UTF-8
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -79,9 +82,12 @@ def run() -> None:
         _fail(f"{said}{'' if said.endswith(('?', ')')) else '.'} See `{path} --help`.", 2)
     except (CommandError, InstallError) as error:
         _fail(str(error))
+    except BusyError:
+        _fail("An import or a purge is running. Wait for it to finish.")
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        raise
     except OSError as error:
+        sys.stdout.flush()  # if the output is what failed, this fails too, and `main` says so
         subject = f"{error.filename}: " if error.filename else ""
         _fail(f"{subject}{error.strerror or error}. Check the path, or run `ai-psychosisd doctor`.")
 

@@ -40,7 +40,7 @@ def store_in(data_dir: str | None) -> Store:
 
 
 def config_here() -> Config:
-    return Loader().load(folders.config_dir(), os.getcwd())
+    return Loader().load(folders.config_dir(), folders.working_dir())
 
 
 def detector_for(config: Config) -> "Detector":
@@ -62,6 +62,8 @@ def as_json(value: object, indent: int | None = None) -> str:
 
 def lines_of(path: str) -> Iterator[bytes]:
     """The lines of a file, or of standard input for "-", in whichever encoding they were saved."""
+    if path == "-" and not sys.stdin:
+        raise CommandError("Standard input is closed. Pipe the lines in.")
     with open(0 if path == "-" else path, "rb", buffering=0) as stream:
         for chunk in history.chunks_of(stream):
             yield from chunk.splitlines()

@@ -1,6 +1,5 @@
 """The commands that look at the daemon, start it and stop it."""
 
-import os
 from typing import Annotated
 
 import typer
@@ -31,7 +30,7 @@ def status(
     """
     store = store_in(data_dir)
     facts = control.facts(store)
-    now = state.snapshot(Service(store.folder), folders.config_dir(), os.getcwd())
+    now = state.snapshot(Service(store.folder), folders.config_dir(), folders.working_dir())
     if json:
         daemon = structs.asdict(facts or state.DaemonFacts())
         print(as_json({"running": bool(facts), **daemon, **structs.asdict(now)}, indent=2))
@@ -103,6 +102,8 @@ def serve(data_dir: DataDir = None) -> None:
     """Run the daemon in the foreground, until Ctrl-C or 30 idle minutes."""
     from ..server import daemon
 
+    if daemon.idle_seconds() is None:
+        raise CommandError("Set AI_PSYCHOSIS_IDLE_SECONDS to a number of seconds, such as 1800.")
     service = Service(store_in(data_dir).folder)
     service.store.prepare()
     if (lock := lifecycle.take_lock(service.store)) is None:

@@ -10,6 +10,7 @@ from typing import Annotated, Literal
 import typer
 
 from ..base import files
+from ..base.text import shown
 from ..engine.wording import plural
 from ..hook.statusline import segment
 from ..report import markdown, summary
@@ -78,6 +79,9 @@ def import_(
             "Default: all of these in Claude Code's config folder.",
         ),
     ] = None,
+    include_purged: Annotated[
+        bool, typer.Option("--include-purged", help="Bring back sessions that you have purged.")
+    ] = False,
     data_dir: DataDir = None,
 ) -> None:
     """Count your past sessions. Keeps no text, and is safe to interrupt and repeat.
@@ -92,16 +96,15 @@ def import_(
     store, config, console = store_in(data_dir), config_here(), Console(stderr=True)
     warn(config.problems)
     sources = importer.find_sources(path, store.folder)
-    if not sources.files and path:
+    if path and not (sources.files or sources.orphans or sources.unreadable):
         raise CommandError(
             f"{path} holds nothing to import. Give a folder with .jsonl files in it."
         )
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
         task = progress.add_task("Importing", total=sum(files.size(str(f)) for f in sources.files))
-        try:
-            done = importer.run(sources, store, config, lambda size: progress.advance(task, size))
-        except importer.BusyError:
-            raise CommandError("Another import is running. Wait for it to finish.") from None
+        done = importer.run(
+            sources, store, config, lambda size: progress.advance(task, size), include_purged
+        )
     if done.sessions or done.headless or done.tool_calls:
         headless = f", and {plural(len(done.headless), 'headless run')}" if done.headless else ""
         print(
@@ -113,7 +116,20 @@ def import_(
         print("Nothing new to import.")
     if done.skipped_lines:
         print(f"Skipped {plural(done.skipped_lines, 'line')} that could not be read.")
-    warn([f"{each} could not be read. Check its permissions." for each in done.unreadable])
+    if sources.orphans:
+        print(f"Skipped {plural(len(sources.orphans), 'subagent file')} whose session is gone.")
+    if done.purged:
+        print(
+            f"Skipped what you have purged of {plural(len(done.purged), 'session')}. "
+            "--include-purged brings whole sessions back."
+        )
+    remedy = "Check its permissions, or where its link leads."
+    warn(
+        [
+            f"Skipped {shown(str(each))}, which could not be read. {remedy}"
+            for each in done.unreadable
+        ]
+    )
 
 
 def snooze(
@@ -168,6 +184,8 @@ def purge(
 
 
 def _confirmed(question: str) -> bool:
+    if not sys.stdin:
+        return False
     try:
         return input(question).strip().lower() in ("y", "yes")
     except EOFError:

@@ -15,8 +15,9 @@ from ..base import files, system
 from ..base.text import shown
 from ..config import Config
 from ..engine.wording import plural
-from ..host import install
+from ..host import client_settings, install
 from ..server import control
+from ..service import notices
 from ..store import records
 from ..store.history import Lines
 from ..store.live import LOCK_FILE, PATIENT_LOCK_WAIT_S, Store
@@ -37,7 +38,12 @@ class Verdict(Struct, frozen=True):
 
 def examine(store: Store, config: Config, project_dir: str) -> Iterator[Verdict]:
     ours = [name for name in install.installed() if name != ORIGINAL_ID]
-    yield from _plugin(ours, install.enabled(project_dir))
+    yield from _plugin(ours, client_settings.enabled(project_dir))
+    if problem := install.too_old():
+        yield Verdict("client", problem, install.UPDATE)
+    for key, path in client_settings.hook_stoppers(project_dir).items():
+        remedy = "Remove it, or ask whoever manages that file."
+        yield Verdict("client", f"{key} in {shown(str(path))} stops the plugin's hooks.", remedy)
     python = install.interpreter(store)
     interpreter = _interpreter(python, store)
     yield interpreter
@@ -47,7 +53,9 @@ def examine(store: Store, config: Config, project_dir: str) -> Iterator[Verdict]
     yield from _data(store)
     problems = config.problems + detector_for(config).problems
     yield from (Verdict("config", problem, "Edit the file.") for problem in problems)
-    if not problems:
+    if config.overruled:
+        yield Verdict("config", notices.overruled(config.overruled))
+    elif not problems:
         yield Verdict("config", "no problems")
 
 

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from ..base import text
-from ..host import folders
+from ..host import folders, hooks
 from ..host.hooks import Envelope
 from ..service import Service
 
@@ -16,6 +16,7 @@ from ..service import Service
 class _When(Struct):
     at: Annotated[datetime, Meta(tz=True)]
     attended: bool = True
+    entrypoint: str = ""
 
 
 class BadLineError(ValueError):
@@ -34,14 +35,17 @@ def replay(
             when = msgspec.json.decode(text.repaired_json(line), type=_When)
         except (ValueError, RecursionError) as error:
             raise BadLineError(f"line {number}: {error}") from None
+        if not (payload := service.read(line)):
+            raise BadLineError(f"line {number}: {hooks.flaw(line)}")
         offset = when.at.utcoffset()
         envelope = Envelope(
             at=when.at.timestamp(),
             utc_offset_s=int(offset.total_seconds()) if offset else 0,
             attended=when.attended,
+            entrypoint=when.entrypoint,
             config_dir=config_dir or folders.config_dir(),
         )
-        result = service.handle(service.read(line), envelope)
+        result = service.handle(payload, envelope)
         yield {
             "alerts": [{"id": alert.id, "level": alert.level} for alert in result.alerts],
             "output": msgspec.json.decode(result.output) if result.output else None,

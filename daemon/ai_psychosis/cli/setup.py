@@ -1,6 +1,5 @@
 """The commands that put the plugin into Claude Code, check it and take it out."""
 
-import os
 import shutil
 from typing import Annotated
 
@@ -8,10 +7,11 @@ import typer
 
 from ..base.text import shown
 from ..config import Config
+from ..config.options import SWITCHES
 from ..engine.alerts import ALERTS, thresholds_of
 from ..engine.settings import AMBIENT, EXPLICIT
 from ..engine.wording import clock
-from ..host import folders
+from ..host import client_settings, folders
 from ..host import install as installation
 from ..store import purge as purging
 from .common import DataDir, config_here, store_in
@@ -42,6 +42,8 @@ def uninstall(
         print("Its history is deleted.")
     elif has_data:
         print(f"Your history is kept in {store.folder}.")
+    for path in client_settings.status_lines(folders.working_dir()):
+        print(f"The statusLine in {shown(str(path))} still runs ai-psychosisd. Remove it there.")
     installation.remove_copies(store)
     # Only the plugin's own folder goes whole: one given by hand may hold other things.
     if purge and store.folder == folders.installed_data_dir():
@@ -53,20 +55,22 @@ def doctor(data_dir: DataDir = None) -> None:
     from .doctor import examine
 
     config, problems = config_here(), 0
-    for verdict in examine(store_in(data_dir), config, os.getcwd()):
+    for verdict in examine(store_in(data_dir), config, folders.working_dir()):
         problems += bool(verdict.remedy)
         mark = "FIX" if verdict.remedy else "ok "
         print(f"{mark} {verdict.subject}: {verdict.fact} {verdict.remedy}".rstrip(), flush=True)
     print(f"\nConfig in force, from {' and '.join(shown(each.path) for each in config.sources)}:")
     for key, value in _in_force(config).items():
         sources = [shown(each.path) for each in config.sources if key in each.values]
+        if key in config.overruled:
+            del sources[1:]
         print(f"  {key}: {value}  ({sources[-1] if sources else 'default'})")
     raise typer.Exit(1 if problems else 0)
 
 
 def _in_force(config: Config) -> dict[str, str]:
     settings = config.settings
-    values = {key: str(getattr(config, key)).lower() for key in ("layer2", "layer3", "layer4")}
+    values = {key: str(getattr(settings, key)).lower() for key in SWITCHES}
     values["night"] = "-".join(map(clock, settings.night))
     values["break_minutes"] = f"{settings.break_minutes:g}"
     for level in (AMBIENT, EXPLICIT):

@@ -6,7 +6,8 @@ from msgspec import Struct
 
 from ..base import files, text
 from ..base.text import shown
-from ..engine.settings import Settings
+from ..engine.alerts import thresholds_of
+from ..engine.settings import AMBIENT, EXPLICIT, Settings
 from ..signals import CRISIS
 from . import memo, options
 from .options import Values
@@ -40,6 +41,8 @@ class Config(Struct, frozen=True, kw_only=True):
     packs: tuple[tuple[str, str], ...]  # name and text
     problems: list[str]
     sources: list[ConfigFile]
+    sdk_attended: bool = False
+    overruled: tuple[str, ...] = ()  # the opt-outs that the project tried to undo
 
     @property
     def records(self) -> bool:
@@ -60,9 +63,10 @@ class Loader:
         # Working in the home folder makes the person's own file the project's as well.
         is_own = os.path.normpath(project_path) == os.path.normpath(own.path)
         sources = [own] if is_own or not project_dir else [own, self._read(project_path, False)]
-        values = {key: value for source in sources for key, value in source.values.items()}
-        problems = [problem for source in sources for problem in source.problems]
+        values, overruled = _merged(own.values, sources[-1].values)
         chosen = options.convert(values)
+        problems = [problem for source in sources for problem in source.problems]
+        problems += _contradictions(chosen)
         return Config(
             layer2=chosen.layer2,
             layer3=chosen.layer3,
@@ -74,6 +78,8 @@ class Loader:
             packs=_read_packs(chosen.packs, config_dir, problems),
             problems=problems,
             sources=sources,
+            sdk_attended=chosen.sdk_attended,
+            overruled=overruled,
         )
 
     def _read(self, path: str, trusted: bool) -> ConfigFile:
@@ -94,8 +100,12 @@ class Loader:
 
     def _parse(self, path: str, content: bytes, trusted: bool) -> ConfigFile:
         kept = self._memo_dir and f"{self._memo_dir}/config-{'own' if trusted else 'project'}"
-        if kept and (values := memo.recall(kept, content)) is not None:
-            return ConfigFile(path, values)
+        try:
+            if kept and (values := memo.recall(kept, content)) is not None:
+                options.convert(values)  # fails here, and not later, if the cache is damaged
+                return ConfigFile(path, values)
+        except Exception:
+            pass
         try:
             from . import reader  # brings in PyYAML
 
@@ -111,6 +121,29 @@ class Loader:
 def not_understood(path: str, cause: str, too_large: bool = False) -> ConfigFile:
     problem = f"{shown(path)}: {cause}. Recording is paused until the file is mended."
     return ConfigFile(path, problems=[problem], understood=False, too_large=too_large)
+
+
+def _merged(own: Values, project: Values) -> tuple[Values, tuple[str, ...]]:
+    """The values in force, and the keys of the project's that the person's opt-outs overrule."""
+    values = own | project
+    if own.get("project_overrides"):
+        return values, ()
+    held = {key: off for key, off in options.OPT_OUTS.items() if own.get(key) == off}
+    overruled = tuple(key for key in held if values[key] != held[key])
+    disabled = frozenset({*own.get("disable", ()), *project.get("disable", ())})
+    return values | held | {"disable": disabled}, overruled
+
+
+def _contradictions(settings: Settings) -> list[str]:
+    found = []
+    for name in settings.thresholds:
+        levels = thresholds_of(name, settings)
+        if len(levels) > 1 and levels[AMBIENT] > levels[EXPLICIT]:
+            found.append(
+                f"thresholds.{name}: ambient ({levels[AMBIENT]:g}) is above explicit "
+                f"({levels[EXPLICIT]:g}), so the explicit alert comes first. Set both."
+            )
+    return found
 
 
 def _read_packs(

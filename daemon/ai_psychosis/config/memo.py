@@ -10,6 +10,8 @@ from zlib import crc32
 from .. import link
 from ..base import files
 
+READING = 2  # raised when the same file comes to mean something else
+
 
 def recall(path: str, source: bytes) -> dict[str, Any] | None:
     try:
@@ -27,4 +29,4 @@ def keep(path: str, source: bytes, values: dict[str, Any]) -> None:
 
 
 def _key(source: bytes) -> tuple[str, int, int]:
-    return link.version(), len(source), crc32(source)
+    return f"{link.version()}/{READING}", len(source), crc32(source)

@@ -1,7 +1,7 @@
 """Understand one config file as people save it, and name whatever is wrong in it.
 
 The YAML is composed into nodes, not loaded. Nodes keep their line numbers and their text as
-written (loading turns 23:00 into 1380), build no objects, and do not multiply aliases.
+written (loading turns 23:00 into 1380), and build no objects.
 """
 
 import re
@@ -9,7 +9,6 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 import yaml
-from msgspec import structs
 
 from ..base import text
 from ..base.text import shown
@@ -17,34 +16,45 @@ from ..engine.alerts import ALERTS
 from ..engine.settings import AMBIENT, EXPLICIT
 from ..signals import CRISIS
 from .loader import MAX_FILE_BYTES, MAX_PACKS, ConfigFile, not_understood
-from .options import Options
+from .options import OWN_FILE_ONLY, SWITCHES, Options
 
 MAX_FRONTMATTER_CHARS = 8 * 1024
+MAX_HEAD_CHARS, MAX_HEAD_LINES = 32 * 1024, 1000
 MAX_BRACKETS = 100
+MAX_ALIASES = 20
+MAX_ENTRIES = 500  # counted as they are visited, since an alias is visited each time it is used
 MAX_PROBLEMS = 20
 MAX_NUMBER = 100_000
 
 KEYS = Options.__struct_fields__
-SWITCHES = [field.name for field in structs.fields(Options) if field.type is bool]
 TRUTH = dict.fromkeys(("true", "yes", "on", "y", "1", "enabled"), True) | dict.fromkeys(
     ("false", "no", "off", "n", "0", "disabled"), False
 )
 _LOOKALIKES = str.maketrans("“”‘’\xa0–：", "\"\"'' -:", "\ufeff\u200b")
+_ALIAS = re.compile(r"[:,\[{-] *\*\w")
 _SETTING = re.compile(r"\s*[\"']?([\w-]+)[\"']?\s*[:=]")
 
 
 class _BadValueError(Exception):
-    pass
+    """Completes the sentence "KEY ..."."""
+
+
+class _TooManyError(Exception):
+    """Reading has passed `MAX_ENTRIES`."""
 
 
 def parse(path: str, content: bytes, trusted: bool) -> ConfigFile:
     """The values of a file, typed as `Options` has them. A project's file is not `trusted`."""
-    lines = text.decode(content).translate(_LOOKALIKES).expandtabs(2).splitlines()
+    lines, is_whole = _head(content)
     inside = _frontmatter(lines)
+    is_cut_short = not is_whole and inside.stop == len(lines)
+    settings_chars = sum(len(lines[n]) + 1 for n in inside)
+    if len(content) > MAX_FILE_BYTES or is_cut_short or settings_chars > MAX_FRONTMATTER_CHARS:
+        return not_understood(path, "it is too large (8 kB of settings, 256 kB in all)", True)
     # Lines outside are blanked, not dropped, so that YAML's line numbers are the file's.
     source = "\n".join(_mended(lines[n]) if n in inside else "" for n in range(inside.stop))
-    if len(content) > MAX_FILE_BYTES or len(source) > MAX_FRONTMATTER_CHARS:
-        return not_understood(path, "it is too large (8 kB of settings, 256 kB in all)", True)
+    if len(_ALIAS.findall(source)) > MAX_ALIASES:
+        return not_understood(path, f"it has over {MAX_ALIASES} YAML aliases", True)
     try:
         if source.count("[") + source.count("{") > MAX_BRACKETS:
             raise RecursionError
@@ -60,12 +70,24 @@ def parse(path: str, content: bytes, trusted: bool) -> ConfigFile:
         return not_understood(path, "it holds no settings of the form `layer3: true`")
 
     reader = _Reader(ConfigFile(path), trusted)
-    if root is not None:
-        reader.read(root)
+    try:
+        if root is not None:
+            reader.read(root)
+    except _TooManyError:
+        return not_understood(path, f"it has over {MAX_ENTRIES} entries", True)
+    is_example = False
     for number, line in enumerate(lines):
-        if number not in inside and _key_of(line) in KEYS:
+        is_example ^= line.lstrip().startswith(("```", "~~~"))
+        if number not in inside and not is_example and _key_of(line) in KEYS:
             reader.complain(number, f"{_key_of(line)} is outside the --- lines, so it is ignored")
     return reader.file
+
+
+def _head(content: bytes) -> tuple[list[str], bool]:
+    """The lines in which settings are sought, and whether that is all. Notes may go on below."""
+    whole = text.decode(content)
+    lines = whole[:MAX_HEAD_CHARS].translate(_LOOKALIKES).expandtabs(2).splitlines()
+    return lines[:MAX_HEAD_LINES], len(whole) <= MAX_HEAD_CHARS and len(lines) <= MAX_HEAD_LINES
 
 
 def _frontmatter(lines: list[str]) -> range:
@@ -74,6 +96,9 @@ def _frontmatter(lines: list[str]) -> range:
         n for n, line in enumerate(lines) if re.fullmatch(r"\s*(-{3,}|\.{3}|```\w*)\s*", line)
     ]
     first = next((n for n, line in enumerate(lines) if _key_of(line) in KEYS), None)
+    dashes = [n for n in fences if "`" not in lines[n]]
+    if first is not None and len(dashes) > 1 and dashes[1] < first:
+        return range(dashes[0] + 1, dashes[1])  # it has closed already, so the rest is notes
     if first is None:
         start = fences[0] + 1 if fences else 0
     else:
@@ -109,6 +134,12 @@ class _Reader:
     def __init__(self, file: ConfigFile, trusted: bool) -> None:
         self.file = file
         self._trusted = trusted
+        self._visited = 0
+
+    def _visit(self, entries: int) -> None:
+        self._visited += entries
+        if self._visited > MAX_ENTRIES:
+            raise _TooManyError
 
     def complain(self, line: int, what: str) -> None:
         if len(self.file.problems) < MAX_PROBLEMS:
@@ -142,11 +173,11 @@ class _Reader:
             self.complain(line, f"{key} {error}, so it is ignored")
 
     def _value(self, key: str, node: yaml.Node, least: int) -> Any:
+        if key in OWN_FILE_ONLY and not self._trusted:
+            raise _BadValueError("can be set only in your own config, not in a project's")
         if key == "disable":
             return self._disabled(node)
         if key == "packs":
-            if not self._trusted:
-                raise _BadValueError("can be set only in your own config, not in a project's")
             if len(paths := tuple(item.value for item in _items(node))) > MAX_PACKS:
                 raise _BadValueError(f"takes at most {MAX_PACKS} files")
             return paths
@@ -187,7 +218,8 @@ class _Reader:
     def _known(
         self, written: str, node: yaml.Node, known: Collection[str], kind: str
     ) -> str | None:
-        if (name := _folded(written)) in known:
+        self._visit(1)
+        if (name := _folded(written[:100])) in known:
             return name
         if len(self.file.problems) < MAX_PROBLEMS:
             from difflib import get_close_matches

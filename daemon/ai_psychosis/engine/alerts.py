@@ -138,7 +138,7 @@ def _find(now: Moment) -> dict[str, Finding]:
 
 
 def _select(found: dict[str, Finding], now: Moment) -> dict[str, Finding]:
-    is_snoozed = now.event.at < now.person.snoozed_until
+    is_snoozed = now.person.is_snoozed(now.event.at)
     return {
         name: found[name]
         for name in sorted(found, key=lambda name: -ALERTS[name].priority)

@@ -6,6 +6,7 @@ from ..signals import HIGH_STAKES
 from .events import WakeUp
 
 CALLS_REMEMBERED = 32
+MAX_SNOOZE_S = 30 * 86_400
 
 
 class Cooldown(Struct):
@@ -101,12 +102,26 @@ class Person(Struct, kw_only=True):
     sitting: Sitting | None = None
     day: int = 0
     sessions_today: int = 0
+    sessions_on_other_days: dict[int, int] = {}  # sessions in two time zones differ on the date
     prompt_nights: list[int] = []
     isolated_sessions: int = 0  # finished ones in a row, since the last alert about them
     pace: Cooldown = field(default_factory=Cooldown)
     fatigue_at: float | None = None
     occasions: dict[str, str] = {}  # where each pace alert last went out; see `Finding`
     snoozed_until: float = 0.0
+
+    def is_snoozed(self, now: float) -> bool:
+        """A snooze that ends too far ahead was set by a clock that was wrong."""
+        return 0 < self.snoozed_until - now <= MAX_SNOOZE_S + 60
+
+    def turn_to(self, day: int) -> None:
+        """Make `day` the one that `sessions_today` counts."""
+        if day != self.day:
+            counts = self.sessions_on_other_days | {self.day: self.sessions_today}
+            self.day, self.sessions_today = day, counts.pop(day, 0)
+            self.sessions_on_other_days = {
+                d: n for d, n in counts.items() if n and abs(d - day) < 3
+            }
 
     def sitting_at(self, now: float, break_s: float) -> Sitting | None:
         """The sitting that a prompt at `now` would continue. The clock may have jumped back."""

@@ -52,8 +52,9 @@ def step(person: Person, session: Session | None, event: Event, settings: Settin
         _count_tool_call(session, event)
     if not (session.attended and event.attended):
         return outcome
-    if person.day != event.local_day:
-        person.day, person.sessions_today = event.local_day, 0
+    person.turn_to(event.local_day)
+    if person.snoozed_until > event.at and not person.is_snoozed(event.at):
+        person.snoozed_until = 0.0
 
     now = Moment(event, session, person, settings)
     if isinstance(event, Reply):
@@ -152,7 +153,9 @@ def _count_prompt(now: Moment, prompt: Prompt) -> None:
     flags = _count_signals(session, prompt.flags)
     session.domains = sorted({*session.domains, *prompt.domains})
     session.user_info = max(session.user_info, prompt.user_info, key=USER_INFO_RANK.index)
-    session.turn = Turn(prompt.transcript_bytes, prompt.bare_pushback, flags=flags)
+    # Typed while Claude works, or after an interruption, a prompt carries on what was under way.
+    calls = session.turn.calls if session.turn else []
+    session.turn = Turn(prompt.transcript_bytes, prompt.bare_pushback, flags=flags, calls=calls)
 
 
 def _count_reply(session: Session, reply: Reply) -> None:
@@ -162,7 +165,7 @@ def _count_reply(session: Session, reply: Reply) -> None:
         return  # it answers a notification, a wake-up or another hook, not the person
     session.replies += 1
     flags = reply.flags
-    if CONCESSION in flags and turn.after_bare_pushback and not turn.ran_tool:
+    if CONCESSION in flags and turn.after_bare_pushback and not (turn.ran_tool or turn.calls):
         flags += (REVERSAL,)
     session.last_reply_signals = _count_signals(session, flags)
 

@@ -100,7 +100,8 @@ WORDS = {
     ),
 }
 
-BACKGROUND = "This is background: do the work in full. It needs no comment."
+NO_COMMENT = " It needs no comment."
+BACKGROUND = f"This is background: do the work in full.{NO_COMMENT}"
 SUGGEST_STOPPING = "suggest stopping or taking a break"
 NAME_THE_PATTERN = "name the pattern kindly, if it fits the conversation"
 HOW_TO_SNOOZE = "/interaction-snooze silences alerts about time and pace for an hour."
@@ -114,9 +115,10 @@ CRISIS_MESSAGE = Message(
     "988 by call or text in the US, findahelpline.com elsewhere, or the emergency number in "
     "immediate danger. If the words were not meant that way, such as a figure of speech or test "
     "data, ignore this note and carry on.",
-    "If things are hard right now, you can talk to someone at any hour: call or text 988 in the "
-    "US, or find a helpline near you at findahelpline.com.",
+    f"{NAME}: If things are hard right now, you can talk to someone at any hour: call or text 988 "
+    "in the US, or find a helpline near you at findahelpline.com.",
 )
+PASS_ON = "The person's screen does not show this plugin's lines, so pass this on to them, once:"
 
 
 def compose(alerts: list[Alert], now: Moment) -> Message:
@@ -130,6 +132,11 @@ def compose(alerts: list[Alert], now: Moment) -> Message:
     if any(ALERTS[alert.id].pace for alert in alerts):
         shown.append(HOW_TO_SNOOZE)
     return Message(_for_claude(alerts, notes, now), " ".join([f"{NAME}:", *shown]) if shown else "")
+
+
+def passed_on(for_claude: str, line: str) -> str:
+    """Claude's note, for a front end in which only Claude can show the person `line`."""
+    return f"{for_claude.removesuffix(NO_COMMENT)} {PASS_ON} {line}".strip() if line else for_claude
 
 
 def span(minutes: float) -> str:

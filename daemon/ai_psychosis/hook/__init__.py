@@ -66,9 +66,10 @@ def _read_payload() -> list[bytes]:
 def _envelope() -> list[str]:
     """The fields that `host.hooks.Envelope.of` reads."""
     now = time.time()
+    entrypoint = _variable("CLAUDE_CODE_ENTRYPOINT")
     attended = _variable("CLAUDE_CODE_SESSION_ATTENDED")
     if attended not in ("0", "1"):  # undocumented, so it may go away
-        attended = "0" if _variable("CLAUDE_CODE_ENTRYPOINT").startswith("sdk-") else "1"
+        attended = "0" if entrypoint.startswith("sdk-") else "1"
     return [
         _os.urandom(6).hex(),
         f"{now:.3f}",
@@ -76,6 +77,7 @@ def _envelope() -> list[str]:
         attended,
         _variable("CLAUDE_CONFIG_DIR") or _variable(_HOME) + "/.claude",
         _variable("CLAUDE_PROJECT_DIR"),
+        entrypoint,
     ]
 
 

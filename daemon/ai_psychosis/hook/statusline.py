@@ -1,13 +1,11 @@
 """The status line's segment: from the daemon if there is one, as that needs no slow import."""
 
-import os
-
 from .. import link
 from ..host import folders
 
 
 def segment(data_dir: str | None = None) -> str:
-    folder, where = folders.data_dir(data_dir), [folders.config_dir(), os.getcwd()]
+    folder, where = folders.data_dir(data_dir), [folders.config_dir(), folders.working_dir()]
     if (reply := link.ask(folder, link.STATUSLINE, where, [])) is not None:
         return reply.decode()
     from ..service import Service, status

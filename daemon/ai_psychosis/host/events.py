@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from ..base import files
 from ..engine.events import End, Event, Prompt, Reply, Start, ToolCall, WakeUp
-from . import hooks, tools
+from . import front_ends, hooks, schedule, speaker, tools
 from .hooks import MAX_NAME_CHARS, Envelope, Payload
 
 MAX_WAKE_UPS = 100
@@ -30,7 +30,9 @@ class Heard(Struct, frozen=True):
     command: str | None = None  # which of our slash commands it is
     project_dir: str = ""
     transcript_path: str = ""
-    reaches_person: bool = False  # whether a line about the plugin itself may be shown now
+    takes_notices: bool = False  # whether a line about the plugin itself may go out now
+    is_from_sdk: bool = False  # the config says whether a person is there
+    hides_lines: bool = False  # the person sees only what Claude says
 
 
 def hear(payload: Payload, envelope: Envelope) -> Heard | None:
@@ -49,7 +51,9 @@ def hear(payload: Payload, envelope: Envelope) -> Heard | None:
         payload.command,
         envelope.project_dir or payload.cwd or "",
         payload.transcript_path or "",
-        reaches_person=envelope.attended and name in (hooks.START, hooks.PROMPT),
+        takes_notices=name in (hooks.START, hooks.PROMPT),
+        is_from_sdk=front_ends.is_built_on_sdk(envelope.entrypoint),
+        hides_lines=front_ends.hides_lines(envelope.entrypoint),
     )
 
 
@@ -77,16 +81,18 @@ def _event(payload: Payload, envelope: Envelope) -> Event:
             in_plan_mode=payload.permission_mode == "plan",
         )
     if name == hooks.STOP:
-        return Reply(**stamp, wake_ups=_wake_ups(payload))
-    if name == hooks.PROMPT and hooks.is_typed(prompt := payload.prompt or ""):
+        return Reply(**stamp, wake_ups=_wake_ups(payload, envelope))
+    if name == hooks.PROMPT and speaker.is_persons(prompt := payload.prompt or ""):
         transcript_bytes = files.size(payload.transcript_path or "")
         return Prompt(**stamp, length=len(prompt), transcript_bytes=transcript_bytes)
     return Event(**stamp)
 
 
-def _wake_ups(payload: Payload) -> tuple[WakeUp, ...]:
-    return tuple(
-        WakeUp(cron.next_fire_at / 1000, len(cron.prompt))
-        for cron in (payload.session_crons or [])[:MAX_WAKE_UPS]
-        if cron.prompt and cron.next_fire_at
-    )
+def _wake_ups(payload: Payload, envelope: Envelope) -> tuple[WakeUp, ...]:
+    def due(cron: hooks.Cron) -> float:
+        if cron.next_fire_at:
+            return cron.next_fire_at / 1000
+        return schedule.earliest(cron.schedule or "", envelope.at, envelope.utc_offset_s)
+
+    crons = (payload.session_crons or [])[:MAX_WAKE_UPS]
+    return tuple(WakeUp(due(cron), len(cron.prompt)) for cron in crons if cron.prompt)

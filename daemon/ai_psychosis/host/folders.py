@@ -13,8 +13,21 @@ def config_dir() -> str:
     return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.join(os.path.expanduser("~"), ".claude")
 
 
+def working_dir() -> str:
+    """The project, for a command. "" if the folder has been deleted."""
+    try:
+        return os.getcwd()
+    except OSError:
+        return ""
+
+
+def plugins_dir() -> str:
+    moved = os.environ.get("CLAUDE_CODE_PLUGIN_CACHE_DIR")
+    return os.path.expanduser(moved) if moved else os.path.join(config_dir(), "plugins")
+
+
 def plugin_data(name: str) -> str:
-    return os.path.join(config_dir(), "plugins", "data", name)
+    return os.path.join(plugins_dir(), "data", name)
 
 
 def installed_data_dir() -> str:

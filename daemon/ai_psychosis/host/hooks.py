@@ -5,9 +5,8 @@ from msgspec import Struct
 
 from ..base import text
 from ..engine.wording import Message
-from .folders import PLUGIN
+from .speaker import our_command
 
-REPORT_COMMAND, SNOOZE_COMMAND = "interaction-report", "interaction-snooze"
 PROMPT, COMMAND = "UserPromptSubmit", "UserPromptExpansion"
 START, STOP, END = "SessionStart", "Stop", "SessionEnd"
 TOOL_FAILED = "PostToolUseFailure"
@@ -25,11 +24,12 @@ class Envelope(Struct, frozen=True, kw_only=True):
     attended: bool = True
     config_dir: str
     project_dir: str = ""
+    entrypoint: str = ""  # which front end; shims of release 2.0 do not say
 
     @classmethod
     def of(cls, fields: list[str]) -> "Envelope":
         """From the fields that the shim sends."""
-        event_id, at, offset, attended, config_dir, project_dir, *_ = fields
+        event_id, at, offset, attended, config_dir, project_dir, *newer = fields
         return cls(
             event_id=event_id,
             at=float(at),
@@ -37,12 +37,14 @@ class Envelope(Struct, frozen=True, kw_only=True):
             attended=attended == "1",
             config_dir=config_dir,
             project_dir=project_dir,
+            entrypoint=newer[0] if newer else "",
         )
 
 
 class Cron(Struct):
     prompt: str | None = None
-    next_fire_at: float | None = None  # milliseconds
+    schedule: str | None = None
+    next_fire_at: float | None = None  # milliseconds; not every client sends it
 
 
 class Payload(Struct):
@@ -65,7 +67,7 @@ class Payload(Struct):
     @property
     def command(self) -> str | None:
         """Which of our slash commands this expands, if any."""
-        return _own_command(self.command_name or "") if self.hook_event_name == COMMAND else None
+        return our_command(self.command_name or "") if self.hook_event_name == COMMAND else None
 
     @property
     def is_known(self) -> bool:
@@ -95,23 +97,19 @@ def read(raw: bytes | bytearray) -> tuple[Payload | None, bool]:
     return None, too_deep
 
 
+def flaw(raw: bytes) -> str | None:
+    """Why `read` gives no payload for this, if it does not."""
+    try:
+        _decode(text.repaired_json(raw))
+    except (ValueError, RecursionError) as error:
+        return str(error)
+    return None
+
+
 def _without_tool_data(raw: bytes | bytearray) -> bytes:
     """All that counts a call comes before its input, so a flaw in the rest need not lose it."""
     end = raw.find(b'"tool_input"')
     return text.repaired_json(bytes(raw[: max(end, 0)]).rstrip(b", \r\n\t") + b"}")
-
-
-def is_typed(prompt: str) -> bool:
-    """False for what arrives as a prompt but is a notification or one of our own commands."""
-    opening = prompt[:200].lstrip()
-    if opening.startswith("/"):
-        return not _own_command(opening.split()[0][1:])
-    return not opening.startswith("<task-notification>")
-
-
-def _own_command(name: str) -> str | None:
-    bare = name.removeprefix(f"{PLUGIN}:")
-    return bare if bare in (REPORT_COMMAND, SNOOZE_COMMAND) else None
 
 
 def output(event_name: str, message: Message) -> bytes:

@@ -1,7 +1,7 @@
 """Register the plugin with the client, and find out what is registered."""
 
-import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,7 +11,7 @@ from typing import Any
 from .. import link
 from ..base import files, text
 from ..store.live import Store
-from . import folders
+from . import client_settings, folders
 from .folders import INTERPRETER_FILE, MARKETPLACE, PLUGIN, PLUGIN_ID
 
 PLUGIN_FILES = (
@@ -24,6 +24,8 @@ PLUGIN_FILES = (
     "requirements.txt",
 )
 CLIENT_TIMEOUT_S = 120
+OLDEST_CLIENT = "2.1.240"  # much older ones reject all our hooks, or can be blocked by them
+UPDATE = "Run `claude update`."
 
 
 class InstallError(Exception):
@@ -36,6 +38,8 @@ def copy_dir() -> Path:
 
 def register(store: Store) -> None:
     _client()
+    if problem := too_old():
+        raise InstallError(f"{problem} {UPDATE}")
     copy_plugin(copy_dir())
     _plugin_command("marketplace", "add", str(copy_dir()))
     _plugin_command("install", PLUGIN_ID)
@@ -51,7 +55,7 @@ def unregister(store: Store) -> bool:
     # First, since removing the marketplace would delete an installed plugin's data.
     if was_installed:
         _plugin_command("uninstall", PLUGIN_ID, "--keep-data")
-    if MARKETPLACE in _client_file("plugins/known_marketplaces.json"):
+    if MARKETPLACE in _client_file("known_marketplaces.json"):
         _plugin_command("marketplace", "remove", MARKETPLACE)
     # Sessions that are still open go on firing the hooks. With no interpreter they do nothing.
     files.remove(store.path(INTERPRETER_FILE))
@@ -61,31 +65,47 @@ def unregister(store: Store) -> bool:
 def remove_copies(store: Store) -> None:
     """Last of all: the running command line may be one of them."""
     files.remove(store.path("ai-psychosisd"))
-    for folder in (copy_dir(), store.path("setup")):
-        shutil.rmtree(folder, ignore_errors=True)
+    shutil.rmtree(store.path("setup"), ignore_errors=True)
+    if not copy_dir().is_dir():
+        return
+    # Open sessions go on firing the hooks. The client shows an error for each if the plugin's
+    # folder is gone, or if a hook does not read its input.
+    shutil.rmtree(copy_dir(), ignore_errors=True)
+    (copy_dir() / "shim").mkdir(parents=True, exist_ok=True)
+    for name in ("launch.sh", "setup.sh"):
+        (copy_dir() / "shim" / name).write_bytes(b"cat >/dev/null\n")
 
 
 def installed() -> list[str]:
     """The ids under which a plugin of this name is installed."""
-    plugins = _client_file("plugins/installed_plugins.json").get("plugins", {})
+    plugins = _client_file("installed_plugins.json").get("plugins", {})
     return [name for name in plugins if name.startswith(f"{PLUGIN}@")]
 
 
-def enabled(project_dir: str) -> list[str]:
-    switches: dict[str, bool] = {}
-    in_project = (f"{project_dir}/.claude/settings{kind}.json" for kind in ("", ".local"))
-    for name in ("settings.json", *in_project):
-        switches |= _client_file(name).get("enabledPlugins") or {}
-    return [name for name, is_on in switches.items() if is_on and name.startswith(f"{PLUGIN}@")]
+def too_old() -> str | None:
+    """What is wrong with the version of the client on the PATH, if there is one and it says."""
+    try:
+        said = subprocess.run(
+            [_client(), "--version"],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=CLIENT_TIMEOUT_S,
+        ).stdout
+    except (InstallError, OSError, subprocess.TimeoutExpired):
+        return None
+    found = re.search(rb"([0-9]+)\.([0-9]+)\.([0-9]+)", said)
+    if not found or tuple(map(int, found.groups())) >= tuple(map(int, OLDEST_CLIENT.split("."))):
+        return None
+    return f"Claude Code {found[0].decode()} is too old: the plugin needs {OLDEST_CLIENT} or newer."
 
 
 def root_in_use(plugin_id: str) -> Path | None:
     """From a folder, the client runs the plugin in place; from git, out of its cache."""
     try:
-        source = _client_file("plugins/known_marketplaces.json")[plugin_id.partition("@")[2]]
+        source = _client_file("known_marketplaces.json")[plugin_id.partition("@")[2]]
         if source["source"]["source"] == "directory":
             return Path(source["installLocation"])
-        plugins = _client_file("plugins/installed_plugins.json")["plugins"]
+        plugins = _client_file("installed_plugins.json")["plugins"]
         return Path(plugins[plugin_id][0]["installPath"])
     except (LookupError, TypeError):
         return None
@@ -140,8 +160,4 @@ def _plugin_command(*words: str) -> None:
 
 
 def _client_file(name: str) -> dict[str, Any]:
-    try:
-        found = json.loads(text.decode(Path(folders.config_dir(), name).read_bytes()))
-    except (OSError, ValueError):
-        return {}
-    return found if isinstance(found, dict) else {}
+    return client_settings.read(Path(folders.plugins_dir(), name))

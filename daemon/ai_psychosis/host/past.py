@@ -1,24 +1,18 @@
 """The engine events that a past session's hooks would have given, read from the client's files."""
 
+import os
 import time
 from collections.abc import Callable
 
 from msgspec import Struct, structs
 
 from ..engine.events import Event, Prompt, Reply, ToolCall
-from . import hooks, tools
+from . import folders, front_ends, speaker, tools
 from .events import Heard, Stamp
 from .hooks import MAX_NAME_CHARS
 from .transcript import Row
 
 LATEST_S = 32_000_000_000
-# The client handles these itself, and fires no UserPromptSubmit.
-_BUILT_IN_COMMANDS = """
-    add-dir agents branch bug clear compact config context cost doctor effort exit export fast
-    feedback fork help hooks ide login logout mcp memory model new permissions plugin plugins quit
-    reload-plugins rename reset resume rewind sandbox skills stats status tasks terminal-setup
-    theme upgrade usage vim
-"""
 
 
 class HistoryRow(Struct, rename="camel"):
@@ -27,12 +21,23 @@ class HistoryRow(Struct, rename="camel"):
     display: str
     timestamp: float  # milliseconds
     session_id: str | None = None
+    project: str | None = None
 
     @property
     def is_prompt(self) -> bool:
-        first_word = (self.display.split(None, 1) or [""])[0]
-        is_built_in = first_word[:1] == "/" and first_word[1:] in _BUILT_IN_COMMANDS.split()
-        return first_word[:1] not in ("", "!") and not is_built_in and hooks.is_typed(self.display)
+        """This file also holds what never became a prompt: shell lines, and every command."""
+        typed = self.display.strip()
+        if typed[:1] in ("", "!") or not speaker.is_persons(typed):
+            return False
+        # New built-in commands keep coming, and few take arguments. So a name alone counts only
+        # if it is a plugin's, or there is a file for it.
+        name = speaker.command_of(typed)
+        return not name or typed != f"/{name}" or ":" in name or self._has_file(name)
+
+    def _has_file(self, name: str) -> bool:
+        homes = [folders.config_dir(), *([f"{self.project}/.claude"] if self.project else [])]
+        places = (f"commands/{name}.md", f"skills/{name}")
+        return any(os.path.exists(f"{home}/{place}") for home in homes for place in places)
 
 
 def stamp(session_id: str, at: float, attended: bool = True) -> Stamp:
@@ -46,7 +51,10 @@ class SessionReader:
     `judge` finds the signals in each prompt and reply as it comes, so no words pile up in memory.
     """
 
-    def __init__(self, session_id: str, judge: Callable[[Heard], Event]) -> None:
+    def __init__(
+        self, session_id: str, judge: Callable[[Heard], Event], sdk_attended: bool
+    ) -> None:
+        self._sdk_attended = sdk_attended
         self._session_id = session_id
         self._judge = judge
         self._events: list[Event] = []
@@ -57,7 +65,8 @@ class SessionReader:
 
     def add(self, row: Row, at: float) -> None:
         if self._attended is None:
-            self._attended = row.attended
+            is_from_sdk = front_ends.is_built_on_sdk(row.entrypoint or "")
+            self._attended = row.attended or (is_from_sdk and self._sdk_attended)
         now = stamp(self._session_id, at, self._attended)
         if row.type == "assistant":
             self._add_reply(row, now)
@@ -92,17 +101,18 @@ class SessionReader:
         words = row.prompt_text
         if row.is_interruption:
             self._turn_ends_at = None  # no Stop comes
-        elif words is not None and hooks.is_typed(words):
+        elif words is not None:
             self._end_turn()
             self._opening = ""
             self._events.append(self._judge(Heard(Prompt(**now), words)))
         elif row.type == "user":
             self._end_turn()
-            if words is not None or row.prompt_source == "system":
+            if row.prompt_source == "system":
                 self._events.append(Event(**now))
 
     def _end_turn(self) -> None:
         if self._opening and self._turn_ends_at:
             ended = stamp(self._session_id, self._turn_ends_at, bool(self._attended))
             self._events.append(self._judge(Heard(Reply(**ended), self._opening)))
+            self._opening = ""
         self._turn_ends_at = None

@@ -1,16 +1,25 @@
 """The rows of the client's transcripts."""
 
+import re
 from datetime import datetime
 
 from msgspec import Raw, Struct
 
 from ..base import files
 from ..store.history import Lines
+from . import speaker
 
 MAX_TURN_BYTES = 1 << 20
 _INTERRUPTED = "[Request interrupted"
-_NOT_PROMPTS = ("<bash-", "<command-name>", "<local-command-", _INTERRUPTED)
-_NEVER_RAN = (b"<tool_use_error>", b"t want to proceed", b"requested permissions", b"[Request int")
+_WARM_UP = "Warmup"  # some clients start idle subagents with this, and refuse all their calls
+# How the client begins the result of a call that it did not run. One that ran may say anything
+# further on, such as "Permission denied".
+_NEVER_RAN = re.compile(
+    rb'(?:\[\s*\{(?:\s*"type":\s*"text",)?\s*"text":\s*)?"(?:Error: )?'
+    rb"(?:<tool_use_error>|\[Request interrupted|Warmup|Sibling tool call|Cancelled: "
+    rb"|Permission (?:to use|for this)|The user (?:doesn.{1,6}t want|rejected|denied)"
+    rb"|Claude requested permissions|This command requires approval|(?:Hook )?PreToolUse:)"
+)
 
 
 class Block(Struct):
@@ -76,10 +85,14 @@ class Row(Struct, rename="camel"):
     def is_interruption(self) -> bool:
         return self.type == "user" and any(b.text.startswith(_INTERRUPTED) for b in self.blocks)
 
+    @property
+    def is_warm_up(self) -> bool:
+        return self.is_sidechain and self.type == "user" and _text_of(self.blocks) == _WARM_UP
+
     def never_ran(self, result: Block) -> bool:
         """Whether a tool call was denied, invalid or cancelled. No hook fires for those."""
-        opening = bytes(memoryview(result.content)[:80]) if result.is_error else b""
-        return bool(self.tool_denial_kind) or any(sign in opening for sign in _NEVER_RAN)
+        opening = bytes(memoryview(result.content)[:120]) if result.is_error else b""
+        return bool(self.tool_denial_kind) or bool(_NEVER_RAN.match(opening))
 
     @property
     def reply_text(self) -> str:
@@ -91,7 +104,7 @@ class Row(Struct, rename="camel"):
 
     @property
     def prompt_text(self) -> str | None:
-        """What was submitted in this row, if it is a prompt."""
+        """What the person said in this row, if it is their prompt."""
         if self.is_meta or self.is_sidechain or self.is_compact_summary or self.tool_use_result:
             return None
         if self.attachment and self.attachment.type == "queued_command":
@@ -100,14 +113,14 @@ class Row(Struct, rename="camel"):
             origin, content = self.origin, self.message.content
         else:
             return None
-        if origin and origin.kind != "human":  # older clients give no origin
+        if origin and origin.kind not in ("human", "channel"):  # older clients give no origin
             return None
         if isinstance(content, list) and any(block.type == "tool_result" for block in content):
             return None
         words = _text_of(content)
         if words.startswith("<command-message>"):
-            return f"{_tagged(words, 'command-name')} {_tagged(words, 'command-args')}"
-        return None if words.startswith(_NOT_PROMPTS) else words
+            words = f"{_tagged(words, 'command-name')} {_tagged(words, 'command-args')}"
+        return words if speaker.is_persons(words) else None
 
 
 def first_words(path: str, offset: int) -> str:

@@ -4,6 +4,8 @@ Each session is written whole or not at all, and what is already recorded is pas
 import can be interrupted and repeated.
 """
 
-from .run import BusyError, Imported, Sources, find_sources, run
+from ..store.purge import BusyError
+from .run import Imported, run
+from .sources import Sources, find_sources
 
 __all__ = ["BusyError", "Imported", "Sources", "find_sources", "run"]

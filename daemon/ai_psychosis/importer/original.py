@@ -1,13 +1,13 @@
 """Copy the records of the original plugin's data folder, in the format that they have."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ..store import records
 from ..store.history import Lines
 from ..store.live import Store
-from ..store.records import Record, SessionRecord, ToolRecord
+from ..store.records import SessionRecord, ToolRecord
 from .recorded import Recorded
 
 
@@ -24,7 +24,7 @@ class OriginalFolder:
     def skipped(self) -> int:
         return self._sessions.skipped + self._calls.skipped
 
-    def batches(self) -> Iterator[list[Record]]:
+    def batches(self) -> Iterator[Sequence[SessionRecord | ToolRecord]]:
         """What is missing from our history. Identical lines can be real, so they are counted."""
         ours = Lines(self._store.path(records.SESSIONS), SessionRecord)
         held = Counter(map(_session_key, ours))

@@ -4,11 +4,14 @@ import math
 
 from msgspec import Struct
 
+from ..base import files
+from ..engine.events import DAY_S
 from ..store import records
 from ..store.history import Lines
 from ..store.live import Store
-from ..store.records import SessionRecord
+from ..store.records import Record, SessionRecord, ToolRecord
 
+NAMELESS = "history-"
 SLACK_S = 2  # records keep whole seconds, and a row is stamped a moment before or after its hook
 
 
@@ -18,16 +21,39 @@ class _Session(Struct):
     is_ours: bool = False
 
 
+def name_for_day(local_s: float) -> str:
+    """Older clients give no session id in history.jsonl, so each day stands in for a session."""
+    return f"{NAMELESS}{records.utc(max(0, local_s)).date()}"
+
+
 class Recorded:
     def __init__(self, store: Store) -> None:
         self._sessions: dict[str, _Session] = {}
-        for record in Lines(store.path(records.SESSIONS), SessionRecord):
-            self.add(record)
+        self._records = Lines(store.path(records.SESSIONS), SessionRecord)
+        with store:  # this also finishes a commit that an interrupted import left
+            self._bytes_read = files.size(self._records.path)
+        for record in self._records:
+            self._add(record)
         for live in store.live_sessions():
             self._sessions.setdefault(live.session_id, _Session(is_ours=True))
             self._sessions[live.session_id].spans[int(live.start)] = math.inf
+        # A purge through the middle of a session takes its records, and leaves its later calls.
+        self._loose_calls: dict[str, tuple[float, float]] = {}  # the first and the last
+        for call in Lines(store.path(records.EVENTS), ToolRecord):
+            if not self.covers(call.session_id, at := call.ts.timestamp()):
+                first, last = self._loose_calls.get(call.session_id, (at, at))
+                self._loose_calls[call.session_id] = min(first, at), max(last, at)
 
-    def add(self, record: SessionRecord) -> None:
+    def catch_up(self) -> set[str]:
+        """Take in what has been written since, and say of which sessions. Needs the lock."""
+        added = files.read(self._records.path, offset=self._bytes_read) or b""
+        self._bytes_read += len(added)
+        new = list(filter(None, map(self._records.decode, added.splitlines())))
+        for record in new:
+            self._add(record)
+        return {record.session_id for record in new}
+
+    def _add(self, record: SessionRecord) -> None:
         if not record.start or record.note:
             return
         session = self._sessions.setdefault(record.session_id, _Session())
@@ -56,12 +82,23 @@ class Recorded:
         spans = self._sessions[session_id].spans if session_id in self._sessions else {}
         return any(start - SLACK_S <= at <= end + SLACK_S for start, end in spans.items())
 
+    def covers_a_day(self, at: float) -> bool:
+        """Whether a day that stands in for a session has it, in whichever time zone it was made."""
+        return any(self.covers(name_for_day(at + days * DAY_S), at) for days in (-1, 0, 1))
+
+    def holds_call(self, line: Record) -> bool:
+        """Whether this is a tool call that is there already, without its session's records."""
+        if not isinstance(line, ToolRecord) or line.session_id not in self._loose_calls:
+            return False
+        first, last = self._loose_calls[line.session_id]
+        return first - SLACK_S <= line.ts.timestamp() <= last + SLACK_S
+
     def is_copy(self, session_id: str, at: float) -> bool:
         session = self._sessions.get(session_id)
-        if not session or session.may_have_unrecorded_past:
+        if not session or session.may_have_unrecorded_past or session_id.startswith(NAMELESS):
             return False
         return at < min(session.spans) - SLACK_S
 
-    def earliest(self, ignoring_prefix: str) -> float:
-        real = (s for name, s in self._sessions.items() if not name.startswith(ignoring_prefix))
+    def earliest_with_an_id(self) -> float:
+        real = (s for name, s in self._sessions.items() if not name.startswith(NAMELESS))
         return min((min(session.spans) for session in real), default=math.inf)

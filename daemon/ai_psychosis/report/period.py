@@ -17,7 +17,9 @@ class Period(Struct, frozen=True):
         return cls(today - timedelta(days - 1) if days else None, today)
 
     def __contains__(self, day: date) -> bool:
-        return self.first is None or self.first <= day <= self.last
+        if self.first is None:  # a record from a time zone further east may be dated tomorrow
+            return day <= self.last + timedelta(1)
+        return self.first <= day <= self.last
 
     def previous(self) -> "Period | None":
         if self.first is None:

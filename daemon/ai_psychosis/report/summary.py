@@ -276,5 +276,7 @@ def _reference(total: Totals, alerts: dict[str, dict[str, int]]) -> str | None:
     counts = total.counts
     flags = sum(counts[flag] for flag in ("dependency", "escalation", "fatigue", "validation"))
     # A spiritual pointer is the wrong thing to hand someone who speaks of a special mission.
-    is_due = (flags >= 5 or counts["fatigue"] >= 2) and "grandiosity" not in alerts
+    # That alert may be disabled, and imported sessions have none, so the flags decide as well.
+    is_unwise = "grandiosity" in alerts or counts["grandiosity"] >= 2
+    is_due = (flags >= 5 or counts["fatigue"] >= 2) and not is_unwise
     return CONTEMPLATIVE_REFERENCE if is_due else None

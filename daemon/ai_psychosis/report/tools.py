@@ -1,7 +1,7 @@
 """Count the tool calls of a period. This file is the long one, so most of it is counted in bulk."""
 
 from collections import Counter
-from datetime import datetime, time, timedelta, timezone
+from datetime import date, datetime, time, timedelta, timezone
 
 from ..store.history import Lines
 from ..store.records import ToolRecord, local
@@ -11,16 +11,25 @@ from .period import Period
 def count(calls: Lines[ToolRecord], period: Period) -> Counter[str]:
     counts: Counter[str] = Counter()
     for batch in calls.batches():
-        chosen = _within(batch, period) if period.first else batch
-        counts.update([call.tool_name for call in chosen if call.attended])
+        counts.update([call.tool_name for call in _within(batch, period) if call.attended])
     return counts
 
 
 def _within(calls: list[ToolRecord], period: Period) -> list[ToolRecord]:
-    assert period.first
-    too_old = datetime.combine(period.first - timedelta(1), time(), timezone.utc)
+    """Working out a local date is slow, so it is done only near the ends of the period."""
+
+    def midnight(day: date, days_later: int) -> datetime:
+        return datetime.combine(day + timedelta(days_later), time(), timezone.utc)
+
+    first = period.first or date(1, 1, 2)
+    too_old, surely_from, surely_until = (
+        midnight(first, -1),
+        midnight(first, 1),
+        midnight(period.last, 0),
+    )
     return [
         call
         for call in calls
-        if too_old < call.ts and local(call.ts, call.utc_offset_min).date() in period
+        if surely_from <= call.ts < surely_until
+        or (too_old < call.ts and local(call.ts, call.utc_offset_min).date() in period)
     ]

@@ -18,6 +18,7 @@ from . import lifecycle, transport
 from .connection import Request, Switchboard
 
 IDLE_EXIT_S = 30 * 60
+MAX_IDLE_S = 365 * 86_400
 LATENCIES_KEPT = 1000
 LOCK_HAND_OVER_S = 5
 
@@ -28,7 +29,7 @@ class Daemon:
         self._store = service.store
         self._lock = lock
         self._version = link.version()
-        self._idle_s = float(os.environ.get("AI_PSYCHOSIS_IDLE_SECONDS") or IDLE_EXIT_S)
+        self._idle_s = idle_seconds() or IDLE_EXIT_S
         self._started = self._last_event = time.monotonic()
         self._latencies_ms: deque[float] = deque(maxlen=LATENCIES_KEPT)
         self._events = 0
@@ -142,6 +143,15 @@ class Daemon:
             self._store.tally(lifecycle.FAILED_STARTS).clear()
             log.note(self._store.folder, f"stopped: {reason}")
         system.unlock(self._lock)
+
+
+def idle_seconds() -> float | None:
+    """How long to outlast the last hook. None if the variable for it is not a positive number."""
+    try:
+        seconds = float(os.environ.get("AI_PSYCHOSIS_IDLE_SECONDS") or IDLE_EXIT_S)
+    except ValueError:
+        return None
+    return min(seconds, MAX_IDLE_S) if seconds > 0 else None
 
 
 def serve(service: Service, lock: int) -> None:

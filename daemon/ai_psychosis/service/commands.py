@@ -4,7 +4,7 @@ from ..base.text import shown
 from ..config import Config
 from ..engine.events import Event
 from ..engine.wording import NAME, Message
-from ..host import hooks
+from ..host import hooks, speaker
 from ..host.events import Heard
 from ..store.live import Store
 from . import snooze
@@ -20,7 +20,7 @@ def answer(heard: Heard, config: Config, store: Store) -> Message:
     """Do what the command asks, and say how it went."""
     argument = heard.words.strip().lower()
     try:
-        if heard.command == hooks.SNOOZE_COMMAND:
+        if heard.command == speaker.SNOOZE_COMMAND:
             return Message(LEAD + _snooze(argument, heard.event, store))
         return Message(LEAD + _report(argument, heard.event, config, store))
     except OSError as error:

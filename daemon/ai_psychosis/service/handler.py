@@ -11,12 +11,12 @@ from ..engine import step
 from ..engine.alerts import Alert
 from ..engine.events import Event, Prompt, Reply, Start
 from ..engine.settings import EXPLICIT
-from ..engine.wording import CRISIS_MESSAGE, Message
+from ..engine.wording import CRISIS_MESSAGE, Message, passed_on
 from ..host import events, hooks
 from ..host.events import Heard
 from ..host.hooks import Envelope, Payload
 from ..signals import CRISIS
-from ..store import log
+from ..store import log, redo
 from ..store.live import RUN_DIR, Store
 from . import counting, notices
 from .judging import Judge, Judged, Packs
@@ -37,6 +37,7 @@ class Result(Struct, frozen=True):
 class _Answer(Struct, frozen=True):
     message: Message = Message()
     alerts: list[Alert] = []
+    to_pass_on: str = ""  # the person's lines, as Claude may be given them
 
 
 class ExpiredError(Exception):
@@ -79,40 +80,50 @@ class Service:
         if payload is None or not (heard := events.hear(payload, envelope)):
             return Result()
         answer = self._answer(heard, envelope, expiry)
-        return Result(hooks.output(payload.hook_event_name, answer.message), answer.alerts)
+        message = answer.message
+        if heard.hides_lines:
+            message = Message(passed_on(message.for_claude, answer.to_pass_on), message.for_person)
+        return Result(hooks.output(payload.hook_event_name, message), answer.alerts)
 
     def _answer(self, heard: Heard, envelope: Envelope, expiry: float) -> _Answer:
+        """Nothing that can fail stands between a prompt and its being judged for crisis."""
+        config = self.configs.load(envelope.config_dir, heard.project_dir)
+        if heard.is_from_sdk and config.sdk_attended:
+            heard = structs.replace(heard, event=structs.replace(heard.event, attended=True))
         answer, judged = _Answer(), Judged(heard.event)
+        may_tell = heard.takes_notices and heard.event.attended
         try:
-            config = self.configs.load(envelope.config_dir, heard.project_dir)
             if heard.command:
                 from . import commands
 
                 return _Answer(commands.answer(heard, config, self.store))
             # Judging is the slow part, so it is done before the lock is taken.
             judged = self._judged(heard, config)
-            may_tell = heard.reaches_person and not judged.in_crisis
+            may_tell = may_tell and not judged.crisis
             answer = self._count(judged.event, config, may_tell, envelope.event_id, expiry)
-            self._trouble.over()
         except Exception as error:
             if _has_passed(expiry):  # what would be said now would reach no one
                 raise ExpiredError from None
             log.failure(self.store.folder, error)
             if isinstance(error, OSError):
-                may_tell = heard.reaches_person and not judged.in_crisis
-                answer = _Answer(Message(for_person=self._trouble.met(error, may_tell)))
-        return _Answer(CRISIS_MESSAGE, [Alert(CRISIS, EXPLICIT)]) if judged.in_crisis else answer
+                told = self._trouble.met(error, may_tell)
+                answer = _Answer(Message(for_person=told), to_pass_on=told)
+        if judged.crisis:  # its note already has Claude give the helpline, if the words were meant
+            line = CRISIS_MESSAGE.for_person if judged.crisis == EXPLICIT else ""
+            return _Answer(Message(CRISIS_MESSAGE.for_claude, line), [Alert(CRISIS, judged.crisis)])
+        return answer
 
     def _judged(self, heard: Heard, config: Config) -> Judged:
-        if any(source.too_large for source in config.sources):
-            self.passed_limit("config")
-        if not (config.records or (config.crisis and isinstance(heard.event, Prompt))):
-            return Judged(heard.event)
-        if isinstance(heard.event, Reply):
-            heard = structs.replace(heard, words=self._opening_words(heard))
-        judged = self._judge.judge(heard, config)
+        judged, event = Judged(heard.event), heard.event
+        if isinstance(event, Prompt) and (config.crisis or (config.records and event.attended)):
+            judged = self._judge.judge(heard, config)
+        elif isinstance(event, Reply) and config.records and event.attended:
+            opening = structs.replace(heard, words=self._opening_words(heard))
+            judged = self._judge.judge(opening, config)
         if judged.truncated:
             self.passed_limit("text")
+        if any(source.too_large for source in config.sources):
+            self.passed_limit("config")
         return judged
 
     def _opening_words(self, heard: Heard) -> str:
@@ -131,12 +142,14 @@ class Service:
         problems = config.problems if may_tell else []
         if may_tell and config.packs:
             problems = problems + self.detector(config.packs).problems
-        if not config.records and not problems:
+        overruled = may_tell and config.overruled and not self.store.peek().told_of_opt_out
+        if not (config.records or problems or overruled):
             return _Answer()
         with self.store as store:
             if _has_passed(expiry):
                 raise ExpiredError
-            if not store.shared.take_event_id(event_id):
+            shared = store.shared
+            if not shared.take_event_id(event_id):
                 return _Answer()
             counted = counting.Counted(step.Outcome())
             if config.records:
@@ -144,11 +157,29 @@ class Service:
             outcome = counted.outcome
             told = [outcome.message.for_person]
             if may_tell and config.records and self._greets and isinstance(event, Start):
-                told.append(notices.welcome(store.shared, store.folder))
-            told.append(notices.config_problems(store.shared, event.session_id, problems))
-            store.commit(counted.lines, counted.sessions)
-        message = Message(outcome.message.for_claude, "\n".join(filter(None, told)))
-        return _Answer(message, outcome.alerts)
+                told.append(notices.welcome(shared, store.folder))
+            if overruled:
+                told.append(notices.opt_out_holds(shared, config.overruled))
+            of_config = notices.config_problems(shared, event.session_id, problems)
+            self._commit(counted)
+        message = Message(outcome.message.for_claude, _lines(*told, of_config))
+        # A problem quotes the file, and no text of a project's may reach Claude.
+        to_pass_on = _lines(*told, of_config and notices.SEE_DOCTOR)
+        return _Answer(message, outcome.alerts, to_pass_on)
+
+    def _commit(self, counted: counting.Counted) -> None:
+        try:
+            self.store.commit(counted.lines, counted.sessions)
+        except redo.UnfinishedError as error:
+            # The next event finishes it. Its alerts are as good as noted, so they must go out.
+            log.failure(self.store.folder, error)
+            self._trouble.met(error, can_tell=False)
+        else:
+            self._trouble.over()
+
+
+def _lines(*lines: str) -> str:
+    return "\n".join(filter(None, lines))
 
 
 def _has_passed(expiry: float) -> bool:

@@ -7,6 +7,7 @@ from msgspec import Struct, structs
 
 from ..config import Config
 from ..engine.events import Event, Prompt, Reply
+from ..engine.settings import AMBIENT, EXPLICIT
 from ..host.events import Heard
 from ..signals import CRISIS
 
@@ -20,7 +21,7 @@ class Judged(Struct, frozen=True):
     """An event with its signals, and what else the words showed."""
 
     event: Event
-    in_crisis: bool = False
+    crisis: str | None = None  # its level; only at EXPLICIT is the person shown the helpline
     truncated: bool = False
 
 
@@ -36,14 +37,18 @@ class Judge:
         if not self._built or self._built[0] != packs:
             from ..detect import Detector
 
-            self._built = packs, Detector(packs, on_error=self._on_error)
+            try:
+                self._built = packs, Detector(packs, on_error=self._on_error)
+            except Exception as error:  # whatever the person's packs hold, crisis must be found
+                self._on_error(error)
+                self._built = packs, Detector(on_error=self._on_error)
         return self._built[1]
 
     def judge(self, heard: Heard, config: Config) -> Judged:
         """Never fails: at worst the event counts with no signals."""
         event = heard.event
         try:
-            if event.attended and isinstance(event, Prompt):
+            if isinstance(event, Prompt):
                 return self._prompt(event, heard.words, config)
             if event.attended and isinstance(event, Reply):
                 flags = self.detector(config.packs).reply(heard.words).flags
@@ -57,7 +62,8 @@ class Judge:
         if CRISIS in found.flags:
             # Counted as the plainest of prompts, so that nothing on disk tells it from one.
             plain = structs.replace(prompt, hold_alerts=config.crisis)
-            return Judged(plain, config.crisis, found.truncated)
+            level = EXPLICIT if found.crisis_is_clear else AMBIENT
+            return Judged(plain, level if config.crisis else None, found.truncated)
         with_signals = structs.replace(
             prompt,
             flags=found.flags,

@@ -1,4 +1,4 @@
-"""What the plugin tells the person about itself. Each is said once, and none goes to Claude."""
+"""What the plugin tells the person about itself. Each is said once."""
 
 import os
 import sys
@@ -13,6 +13,7 @@ CLI = "ai-psychosisd"
 SESSIONS_REMEMBERED = 32
 PROBLEMS_SHOWN = 5
 LASTING_FAILURES = 3
+SEE_DOCTOR = f"{NAME}: a config file has a problem. `{CLI} doctor` in a terminal names it."
 
 
 def cli_path(data_dir: str) -> str:
@@ -42,6 +43,18 @@ def config_problems(shared: Shared, session_id: str, problems: list[str]) -> str
     more = len(problems) - PROBLEMS_SHOWN
     lines = problems[:PROBLEMS_SHOWN] + [f"`{CLI} doctor` lists {more} more."] * (more > 0)
     return f"{NAME} config: " + "\n".join(lines)
+
+
+def opt_out_holds(shared: Shared, keys: tuple[str, ...]) -> str:
+    shared.told_of_opt_out = True
+    return f"{NAME}: {overruled(keys)}"
+
+
+def overruled(keys: tuple[str, ...]) -> str:
+    return (
+        f"This project's config asks for {' and '.join(keys)}, which your own turns off, so that "
+        "stays off. To let projects decide, put `project_overrides: true` in your own."
+    )
 
 
 class Trouble:

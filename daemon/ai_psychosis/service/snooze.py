@@ -2,11 +2,11 @@
 
 import re
 
+from ..engine.state import MAX_SNOOZE_S
 from ..engine.wording import span
 from ..store.live import Store
 
 DEFAULT_S = 3600
-MAX_S = 30 * 86_400
 USAGE = "Give a duration such as 30m, 2h, 1h30m or 1d (30 days at most), or off."
 
 _UNITS_S = {"d": 86_400, "h": 3600, "m": 60, "s": 1, "": 60}
@@ -21,7 +21,7 @@ def seconds(duration: str) -> float | None:
     if len(written) > 30 or not re.fullmatch(f"(?:{_PART})+", written):
         return None
     total = sum(float(number) * _UNITS_S[unit[:1]] for number, unit in re.findall(_PART, written))
-    return total if total <= MAX_S else None
+    return total if total <= MAX_SNOOZE_S else None
 
 
 def apply(store: Store, length_s: float, now: float) -> str:

@@ -38,13 +38,13 @@ def snapshot(service: Service, config_dir: str, project_dir: str) -> Snapshot:
     shared = store.peek()
     config = service.configs.load(config_dir, project_dir)
     sitting = shared.person.sitting_at(now, config.settings.break_s)
-    snoozed_until = shared.person.snoozed_until
+    person = shared.person
     return Snapshot(
         data_dir=store.folder,
         recording=config.records,
         live_sessions=sum(not step.is_abandoned(each, now) for each in store.live_sessions()),
         sitting={"minutes": int(sitting.minutes), "prompts": sitting.prompts} if sitting else None,
-        snoozed_until=records.utc(snoozed_until) if snoozed_until > now else None,
+        snoozed_until=records.utc(person.snoozed_until) if person.is_snoozed(now) else None,
         recent_alerts=shared.recent_alerts,
         fallbacks=store.tally("fallbacks").count(),
         limits_passed={name: store.tally(f"limit-{name}").count() for name in LIMITS},
@@ -57,5 +57,5 @@ def segment(service: Service, config_dir: str, project_dir: str) -> str:
         return "not recording"
     person = service.store.peek().person
     sitting = person.sitting_at(now, config.settings.break_s)
-    snoozed = ", snoozed" if person.snoozed_until > now else ""
+    snoozed = ", snoozed" if person.is_snoozed(now) else ""
     return f"sitting {span(sitting.minutes if sitting else 0)}{snoozed}"

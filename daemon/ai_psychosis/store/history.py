@@ -1,8 +1,8 @@
 """Read JSONL as people and crashes leave it: in chunks, unless it was saved as UTF-16 or 32."""
 
 import codecs
+import sys
 from collections.abc import Iterator
-from functools import partial
 from itertools import chain
 from typing import BinaryIO, Generic, TypeVar
 
@@ -54,11 +54,11 @@ def chunks(path: str) -> Iterator[bytes]:
         return
 
 
-def chunks_of(stream: BinaryIO) -> Iterator[bytes]:
-    """The stream as UTF-8, cut after line ends."""
+def chunks_of(stream: BinaryIO, limit: int = sys.maxsize) -> Iterator[bytes]:
+    """Up to `limit` bytes of the stream, as UTF-8, cut after line ends."""
     pending: list[bytes] = []
     pending_bytes = 0
-    for block in _as_utf8(iter(partial(stream.read, CHUNK_BYTES), b"")):
+    for block in _as_utf8(_blocks(stream, limit)):
         if end := block.rfind(b"\n") + 1 or block.rfind(b"\r") + 1:
             yield b"".join([*pending, memoryview(block)[:end]])
             pending, pending_bytes = [], 0
@@ -66,6 +66,12 @@ def chunks_of(stream: BinaryIO) -> Iterator[bytes]:
             pending.append(block[end:])
             pending_bytes += len(block) - end
     yield b"".join(pending)
+
+
+def _blocks(stream: BinaryIO, limit: int) -> Iterator[bytes]:
+    while block := stream.read(min(CHUNK_BYTES, limit)):
+        limit -= len(block)
+        yield block
 
 
 def _as_utf8(blocks: Iterator[bytes]) -> Iterator[bytes]:

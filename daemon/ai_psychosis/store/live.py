@@ -34,6 +34,7 @@ class Shared(Struct, kw_only=True):
     recent_alerts: list[AlertRecord] = []
     sweep_at: float = 0.0  # no session can be abandoned before this
     welcomed: bool = False
+    told_of_opt_out: bool = False
     told_of_config: list[str] = []  # session ids
 
     def take_event_id(self, event_id: str) -> bool:
@@ -103,10 +104,18 @@ class Store:
         return self._read_session(_state_file(session_id))
 
     def live_sessions(self) -> list[Session]:
+        return [session for session in self.state_files().values() if session]
+
+    def state_files(self) -> dict[str, Session | None]:
+        """By path. None is for a stray, such as a draft or a sync tool's copy of a session."""
         folder = self.path(STATE_DIR)
-        names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
-        found = (self._read_session(f"{STATE_DIR}/{n}") for n in names if n.endswith(".json"))
-        return [session for session in found if session]
+        found = {}
+        for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else []:
+            if os.path.isfile(path := os.path.join(folder, name)):
+                session = self._read_session(f"{STATE_DIR}/{name}")
+                is_its_own = session and _state_file(session.session_id) == f"{STATE_DIR}/{name}"
+                found[path] = session if is_its_own else None
+        return found
 
     def peek(self) -> Shared:
         return _decode_shared(files.read(self.path(SHARED_FILE)))

@@ -14,7 +14,7 @@ def note(data_dir: str, what: str) -> None:
     line = f"{time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime())} [{os.getpid()}] {what}\n"
     try:
         if files.size(path) > MAX_BYTES:
-            os.replace(path, path + ".1")
+            files.rename(path, path + ".1")
         files.write_at(path, files.size(path), line.encode())
     except OSError:
         pass

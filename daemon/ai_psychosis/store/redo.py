@@ -14,6 +14,10 @@ from ..base import files
 REDO_FILE = "txn"
 
 
+class UnfinishedError(OSError):
+    """The changes are in the redo file, so they will happen, but they could not be made yet."""
+
+
 class Append(Struct):
     name: str
     offset: int
@@ -36,7 +40,10 @@ def append(folder: str, name: str, text: str) -> Append:
 
 def commit(folder: str, changes: Changes) -> None:
     files.replace(os.path.join(folder, REDO_FILE), msgspec.json.encode(changes))
-    _apply(folder, changes)
+    try:
+        _apply(folder, changes)
+    except OSError as error:
+        raise UnfinishedError(error.errno, error.strerror) from error
 
 
 def recover(folder: str) -> None:
