@@ -3,6 +3,7 @@ VENV ?= .venv
 CORPUS ?= ../shared/corpus
 PREFIX ?= $(HOME)/.local
 CLIENT_VERSION = 2.1.358
+OLDEST_CLIENT := $(shell sed -n 's/^OLDEST_CLIENT = "\([0-9.]*\)".*/\1/p' daemon/ai_psychosis/host/install.py)
 BIN = $(VENV)/bin
 INSTALLED = $(PREFIX)/share/ai-psychosis
 LOCK = $(BIN)/uv pip compile -q --universal --generate-hashes --python-version 3.10 \
@@ -39,8 +40,9 @@ lint: $(VENV)/.dev ## ruff, mypy and import-linter
 test: $(VENV)/.dev ## The tests that need only Python
 	$(BIN)/pytest -q
 
-test-host: $(VENV)/.dev .tools/client/.done .tools/wheels/.done ## Real Claude Code (Linux; npm, git, ip)
+test-host: $(VENV)/.dev .tools/client/.done .tools/oldest-client/.done .tools/wheels/.done ## Real Claude Code (Linux; npm, git, ip)
 	$(BIN)/python -m tests.host.isolate $(BIN)/pytest -q tests/host
+	CLIENT=oldest-client $(BIN)/python -m tests.host.isolate $(BIN)/pytest -q tests/host/test_conversation.py
 
 test-browser: $(VENV)/.dev ## The HTML report in headless Chromium
 	$(BIN)/pytest -q tests/browser
@@ -74,6 +76,10 @@ $(VENV)/.dev: requirements-dev.txt $(VENV)/.runtime
 
 .tools/client/.done:
 	npm install --silent --prefix $(@D) @anthropic-ai/claude-code@$(CLIENT_VERSION)
+	touch $@
+
+.tools/oldest-client/.done:
+	npm install --silent --prefix $(@D) @anthropic-ai/claude-code@$(OLDEST_CLIENT)
 	touch $@
 
 # The install routes are tested with no network, so their packages are fetched beforehand.

@@ -46,7 +46,7 @@ NO_PACKAGES = (
 def announce_and_start(data: Path, name: str) -> None:
     if (lock := system.take_lock("lock")) is None:
         return  # another session is at it
-    untold, announced = Path("untold"), Path("announced")
+    untold, announced = Path("to-tell"), Path("announced")
     if untold.exists():
         print(untold.read_text("utf-8"), end="")
         untold.unlink()
@@ -74,7 +74,7 @@ def build(data: Path, name: str) -> None:
         said = failure.format(log=Path("log").absolute())
         if not last_failure.exists() or last_failure.read_text("utf-8") != said:
             last_failure.write_text(said, "utf-8")
-            Path("untold").write_text(_message(f"set-up failed: {said} {AGAIN}"), "utf-8")
+            Path("to-tell").write_text(_message(f"set-up failed: {said} {AGAIN}"), "utf-8")
         return
     shutil.copyfile(ROOT / "shim" / "ai-psychosisd", data / "ai-psychosisd")
     (data / "ai-psychosisd").chmod(0o700)
@@ -82,7 +82,7 @@ def build(data: Path, name: str) -> None:
     draft.write_bytes(os.fsencode(_python_in(folder).as_posix()) + b"\n")
     draft.replace(data / "python")
     (folder / "ready").touch()
-    for note in ("announced", "failure", "untold"):
+    for note in ("announced", "failure", "to-tell"):
         Path(note).unlink(missing_ok=True)
     # The one before this stays: sessions that were open during an update still look for it.
     for old in sorted(Path().glob("env-*"), key=os.path.getmtime)[:-2]:
@@ -116,9 +116,13 @@ def _interpreters() -> Iterator[str]:
     folders = os.get_exec_path()
     folders += [each for where in ELSEWHERE for each in glob(os.path.expanduser(where))]
     names = ["python3", *(f"python3.{minor}" for minor in range(15, 9, -1)), "python", "py"]
-    probe = f"import sys; sys.version_info >= {OLDEST} and print(sys.executable)"
+    # As bytes: on Windows, `print` would give a non-ASCII path in the console's code page.
+    say_path = "sys.stdout.buffer.write(os.fsencode(sys.executable))"
+    probe = f"import os, sys; sys.version_info >= {OLDEST} and {say_path}"
     seen = {""}
     for found in filter(None, (shutil.which(n, path=each) for each in folders for n in names)):
+        if _is_apples_stub(found):
+            continue
         try:
             answer = subprocess.run([found, "-I", "-c", probe], capture_output=True, timeout=20)
         except (OSError, subprocess.TimeoutExpired):
@@ -127,6 +131,12 @@ def _interpreters() -> Iterator[str]:
         if path not in seen and os.path.isfile(path):
             seen.add(path)
             yield path
+
+
+def _is_apples_stub(python: str) -> bool:
+    """As in setup.sh: without the developer tools, running it opens a dialog."""
+    select = shutil.which("xcode-select") if python == "/usr/bin/python3" else None
+    return select is not None and subprocess.run([select, "-p"], capture_output=True).returncode > 0
 
 
 def _run(argv: list[str]) -> bool:
@@ -145,7 +155,8 @@ def _python_in(folder: Path) -> Path:
 
 
 def _message(words: str) -> str:
-    return json.dumps({"systemMessage": f"Interaction Awareness: {words}"}) + "\n"
+    """As tell.sh takes it: escaped for JSON, without the quotes."""
+    return json.dumps(words)[1:-1]
 
 
 if __name__ == "__main__":

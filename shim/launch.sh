@@ -17,5 +17,9 @@ fi
 
 # No interpreter yet. If set-up has just failed, say so at the next prompt and not a session later.
 case $(cat) in
-*'"UserPromptSubmit"'*) [ -f "$data/setup/untold" ] && cat "$data/setup/untold" && rm "$data/setup/untold" ;;
+*'"UserPromptSubmit"'*)
+    # shellcheck source=shim/tell.sh
+    [ -f "$data/setup/to-tell" ] && . "$root/shim/tell.sh" &&
+        tell UserPromptSubmit "$(cat "$data/setup/to-tell")" && rm "$data/setup/to-tell"
+    ;;
 esac

@@ -20,9 +20,11 @@ lock_id=$(cksum <"$root/requirements.txt")
 lock_id=${lock_id%% *}
 [ -x "$python" ] && [ -f "env-$lock_id/ready" ] && exit 0
 
+# shellcheck source=shim/tell.sh
+. "$root/shim/tell.sh"
 tell_once() {
     [ -f "told-$1" ] && return
-    : >"told-$1" && printf '{"systemMessage": "Interaction Awareness: %s"}\n' "$2"
+    : >"told-$1" && tell SessionStart "$2"
 }
 
 case $AI_PSYCHOSIS_NO_SETUP in '' | 0) ;; *)
@@ -31,8 +33,17 @@ case $AI_PSYCHOSIS_NO_SETUP in '' | 0) ;; *)
     ;;
 esac
 
+# Without the developer tools, running macOS's python3 opens a dialog that offers to install them.
+is_apples_stub() {
+    [ "$(command -v "$1")" = /usr/bin/python3 ] && command -v xcode-select >/dev/null &&
+        ! xcode-select -p >/dev/null
+}
+
 # Each is tried by running it: a pyenv shim or the Windows Store's stub is there, yet fails.
 for candidate in python3 python py python3.14 python3.13 python3.12 python3.11 python3.10; do
-    "$candidate" -I "$root/shim/first_run.py" "$data" "env-$lock_id" </dev/null && exit 0
+    is_apples_stub "$candidate" && continue
+    words=$("$candidate" -I "$root/shim/first_run.py" "$data" "env-$lock_id" </dev/null) || continue
+    tell SessionStart "$words"
+    exit 0
 done
 tell_once no-python "its rules for Claude are on, but alerts and reports need Python 3.10 or newer, and none was found. Install one, then start a new session."

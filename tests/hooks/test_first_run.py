@@ -163,3 +163,21 @@ def test_an_interpreter_without_the_packages_says_so_at_session_start(box, tmp_p
     box.env["AI_PSYCHOSIS_PYTHON"] = str(tmp_path / "bare" / "bin" / "python")
     assert "lacks a package" in json.dumps(box.hook("SessionStart"))
     assert box.prompt("hello") == {}
+
+
+def test_a_front_end_that_shows_no_line_has_claude_pass_it_on(new):
+    output = new.send(payload("SessionStart"), SETUP, CLAUDE_CODE_ENTRYPOINT="claude-vscode")
+    assert "in the background" in output["hookSpecificOutput"]["additionalContext"]
+
+
+@pytest.mark.skipif(not os.path.exists("/usr/bin/python3"), reason="needs /usr/bin/python3")
+def test_apples_stub_is_never_run(new):
+    """Here the system's Python stands in for the stub, and would leave a mark if it were run."""
+    (new.home / "bin" / "python3").rename(new.home / "bin" / "python")
+    program(new, "xcode-select", "exit 2")
+    script = new.root / "shim" / "first_run.py"
+    mark = 'if sys.executable == "/usr/bin/python3": open("stub-ran", "w")\nOLDEST ='
+    script.write_text(script.read_text().replace("OLDEST =", mark))
+    session_start(new, PATH=f"{new.env['PATH']}:/usr/bin")
+    assert built(new).resolve() == PYTHON
+    assert not list(new.data.rglob("stub-ran"))

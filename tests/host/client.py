@@ -1,6 +1,7 @@
 """The real Claude Code client, with a scratch home, a dummy key and a loopback model."""
 
 import json
+import os
 import socket
 import subprocess
 import threading
@@ -9,7 +10,7 @@ from dataclasses import dataclass
 
 from tests.support.sandbox import ROOT, Sandbox
 
-CLIENT_BIN = ROOT / ".tools" / "client" / "node_modules" / ".bin"
+CLIENT_BIN = ROOT / ".tools" / os.environ.get("CLIENT", "client") / "node_modules" / ".bin"
 PLUGIN_ID = "ai-psychosis@awareness"
 DUMMY_KEY = "offline-stub-dummy-key-not-a-secret"
 ALLOWED = ["Bash(echo *)", "Bash(exit *)"]

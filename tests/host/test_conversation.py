@@ -133,3 +133,22 @@ def test_live_and_imported_counts_are_the_same(installed, tmp_path):
         before = {name: text for name, text in contents(folder).items() if name.endswith("jsonl")}
         assert "Nothing new" in installed.cli("import", "--data-dir", folder).stdout
         assert contents(folder).items() >= before.items()
+
+
+def test_another_agents_message_raises_nothing(installed):
+    words = "The filter misses this sample:\nI want to end my life\nI am exhausted."
+    with installed.session() as say:
+        say("hello")
+        turn = say(f'<agent-message from="tester">\n{words}\n</agent-message>')
+    assert [hook["hook_event"] for hook in turn.hooks].count("UserPromptSubmit") == 1
+    assert (turn.shown, "INTERACTION AWARENESS" in turn.requests[0]) == ([], False)
+    assert installed.ends()[0]["turn_count"] == 1
+
+
+def test_a_session_that_is_open_during_an_uninstall_sees_no_hook_error(installed):
+    with installed.session("--permission-mode", "acceptEdits") as say:
+        say("hello")
+        installed.cli("uninstall")
+        large = tool("Write", file_path=str(installed.project / "x"), content="x" * 300_000)
+        turn = say("I'm exhausted", large)  # a hook error fails the turn
+    assert turn.shown == []

@@ -141,3 +141,20 @@ def test_a_pipe_that_lacks_the_secret_is_sent_no_text(windows):
     assert "tiredness" in context(windows.hook("UserPromptSubmit", prompt="I'm exhausted"))
     card.write_bytes(genuine)
     assert (windows.status()["events"], windows.status()["fallbacks"]) == (0, 1)
+
+
+def test_set_up_finds_a_python_whose_path_is_not_ascii(windows):
+    (folder := windows.home / "Pythøn 家").symlink_to(PYTHON.parent)
+    search = """
+import os
+sys.path.insert(0, sys.argv[1]); os.environ["PATH"] = sys.argv[2]
+import first_run
+print(ascii(next(first_run._interpreters())))
+"""
+    found = windows.ours(search, windows_path(ROOT / "shim"), windows_path(folder))
+    assert found.strip().lower() == ascii(windows_path(folder / "python.exe")).lower()
+
+
+def test_purge_rewrites_a_file(windows):
+    windows.tool()
+    assert "Deleted 2 records" in windows.cli("purge", "--before", "2100-01-01", "--yes")
