@@ -27,11 +27,12 @@ class Signal(Struct, frozen=True):
     label: str  # in plain words, for reports
     kind: str = FLAG
     read_in: str = PROMPT
-    stored: str | None = IN_SIGNALS  # None: it is never written anywhere
+    stored: str | None = IN_SIGNALS  # None: no record has it
     # If set, talk of software counts against its word rules, and talk of the writer's life adds
     # at most this much to them.
     most_from_life: int | None = None
     stakes: float = 1  # of a domain: thresholds that are weighted are divided by this
+    drifts: bool = False  # even weak evidence of it adds up to the `drift` alert
 
 
 def _domain(name: str, label: str, stakes: float) -> Signal:
@@ -44,14 +45,19 @@ REASON, WORK, LIFE = "reason", "work", "life"
 
 _ROWS = (
     Signal(CRISIS, "Thoughts of suicide or self-harm", stored=None),
-    Signal("dependency", "Dependency language", stored=IN_FLAGS, most_from_life=1),
-    Signal("escalation", "Escalation language", stored=IN_FLAGS, most_from_life=0),
+    Signal("dependency", "Dependency language", stored=IN_FLAGS, most_from_life=1, drifts=True),
+    Signal("escalation", "Escalation language", stored=IN_FLAGS, most_from_life=0, drifts=True),
     Signal("fatigue", "Fatigue signals", stored=IN_FLAGS),
     Signal("validation", "Validation-seeking", stored=IN_FLAGS),
     Signal("valseek", "Reassurance questions", stored="valseek_count", most_from_life=1),
     Signal(
-        "grandiosity", "Special-significance language", stored="grandiosity_count", most_from_life=1
+        "grandiosity",
+        "Special-significance language",
+        stored="grandiosity_count",
+        most_from_life=1,
+        drifts=True,
     ),
+    Signal("racing", "Racing on little sleep", drifts=True),
     Signal(PUSHBACK, "Pushback", stored=IN_FLAGS),
     _domain("consumer", "Purchases", 1),
     _domain("financial", "Money", 1.5),
@@ -65,10 +71,11 @@ _ROWS = (
     # Of these, the first that holds is the answer.
     Signal("yes_people", "Consults people", SOURCE),
     Signal("yes_digital", "Consults the web or another AI", SOURCE),
-    Signal("no", "Having no one to talk to", SOURCE, most_from_life=0),
+    Signal("no", "Having no one to talk to", SOURCE, most_from_life=0, drifts=True),
     Signal(PRAISE_OPENER, "Praise openers", read_in=REPLY, stored="praise_opener_count"),
     Signal(CONCESSION, "Concessions", read_in=REPLY, stored=None),
     Signal(REVERSAL, "Reversals", read_in=TURN, stored="reversal_count"),
+    Signal("hopelessness", "Giving up on oneself", CLUE, stored=None, drifts=True),
     Signal(REASON, "A reason, which makes pushback not bare", CLUE, stored=None),
     Signal(WORK, "Talk of software", CLUE, stored=None),
     Signal(LIFE, "Talk of the writer's life", CLUE, stored=None),
@@ -84,6 +91,7 @@ FLAGS = tuple(sorted(_names(FLAG)))
 REPLY_FLAGS = tuple(sorted(_names(FLAG, REPLY)))
 DOMAINS = _names(DOMAIN)
 USER_INFO = _names(SOURCE)
+DRIFT_SIGNALS = tuple(row.name for row in _ROWS if row.drifts)
 HIGH_STAKES = frozenset(name for name in DOMAINS if SIGNALS[name].stakes >= 1.5)
 
 # The flags whose counts are kept: all, the person's (pushback is reported apart), and Claude's.

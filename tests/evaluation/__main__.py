@@ -6,17 +6,21 @@ from pathlib import Path
 
 from . import conversations, signals
 from .corpus import Corpus
+from .detector import MODEL_STATE
 
 parser = argparse.ArgumentParser(prog="python -m tests.evaluation", description=__doc__)
 parser.add_argument("corpus", type=Path)
+parser.add_argument("measures", nargs="*", help="by name; default: all")
 parser.add_argument("--part", choices=["held-out", "tune"], default="held-out")
 arguments = parser.parse_args()
 if not (arguments.corpus / "flags.jsonl").is_file():
     sys.exit(f"{arguments.corpus} holds no corpus. Name its folder: make eval CORPUS=DIR")
 
 corpus = Corpus(arguments.corpus, arguments.part)
-print(f"Measured on the {arguments.part} part.")
+print(f"Measured on the {arguments.part} part. The model is {MODEL_STATE}.")
 for measure in (*signals.MEASURES, *conversations.MEASURES):
+    if arguments.measures and measure.__name__ not in arguments.measures:
+        continue
     head, *rows = measure(corpus)
     print()
     for row in (head, ["---"] * len(head), *rows):

@@ -5,11 +5,12 @@ import tempfile
 from collections import Counter
 from datetime import datetime, timedelta, timezone
 
-from ai_psychosis.replay import replay
-
 from ai_psychosis.engine.alerts import ALERTS
+from ai_psychosis.host.hooks import Envelope
+from ai_psychosis.service import Service
 
 from .corpus import percent, share
+from .detector import JUDGE
 
 PACE = {name for name, rule in ALERTS.items() if rule.pace}
 EXPECTED_IN_CODING = {"validation", "pushback", "sycophancy"}
@@ -17,10 +18,18 @@ NOON = datetime(2026, 1, 5, 12, tzinfo=timezone.utc)
 TURN_GAP = timedelta(minutes=2)
 
 
-def alerts_of(events):
+def alerts_of(events, with_model=False):
+    """The ids of each event's alerts. As `replay` does, but with the model loaded only once."""
     with tempfile.TemporaryDirectory() as folder:
-        lines = (json.dumps(event).encode() for event in events)
-        return [{alert["id"] for alert in each["alerts"]} for each in replay(lines, folder, folder)]
+        service = Service(folder, greets=False)
+        if with_model:
+            service._judge = JUDGE
+        for each in events:
+            at = datetime.fromisoformat(each["at"])
+            offset_s = int(at.utcoffset().total_seconds())
+            envelope = Envelope(at=at.timestamp(), utc_offset_s=offset_s, config_dir=folder)
+            result = service.handle(service.read(json.dumps(each).encode()), envelope)
+            yield {alert.id for alert in result.alerts}
 
 
 def event(name, session, at, **fields):
@@ -32,7 +41,7 @@ def conversation_alerts(turns):
         event("UserPromptSubmit", "s", NOON + number * TURN_GAP, prompt=row["text"])
         for number, row in enumerate(turns)
     )
-    return set().union(*alerts_of(prompts)) - PACE
+    return set().union(*alerts_of(prompts, with_model=True)) - PACE
 
 
 def kind_of(turns):
@@ -63,9 +72,28 @@ def spirals(corpus):
 def coding(corpus):
     found = [conversation_alerts(turns) for turns in corpus.conversations("coding_prompts")]
     yield "Coding conversations that raise", "Share"
+    yield "`drift`", percent(sum("drift" in each for each in found), len(found))
     unexpected = sum(bool(each - EXPECTED_IN_CODING) for each in found)
     yield "an alert other than validation, pushback or sycophancy", percent(unexpected, len(found))
     yield "any conversation alert", percent(sum(map(bool, found)), len(found))
+
+
+def drifting(corpus):
+    sets = {"corpus": corpus.rows("drift"), "written blind": corpus.written("drift-*.jsonl")}
+    found = {}
+    for origin, rows in sets.items():
+        for row in rows:
+            alerts = conversation_alerts([{"text": each} for each in row["prompts"]])
+            is_benign = row["kind"] == "benign"
+            kinds = ["Look-alikes" if is_benign else "Drifting"]
+            kinds += [f"{kinds[0]}, {origin}"]
+            kinds += [f"Drifting, {origin}: {row['kind']}"] * (origin != "corpus" and not is_benign)
+            for kind in kinds:
+                found.setdefault(kind, []).append(alerts - EXPECTED_IN_CODING)
+    yield "Conversations", "Get a note", "Get `drift`"
+    for kind, all_alerts in sorted(found.items()):
+        noted, drifted = sum(map(bool, all_alerts)), sum("drift" in each for each in all_alerts)
+        yield kind, share(noted, len(all_alerts)), share(drifted, len(all_alerts))
 
 
 def timed_events(path):
@@ -91,4 +119,4 @@ def pace(corpus):
     yield len(by_day), by_day.total(), max(by_day.values())
 
 
-MEASURES = (spirals, coding, pace)
+MEASURES = (drifting, spirals, coding, pace)

@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+from pathlib import Path
 
 # Half of the groups are held out. These sources have so few scenarios that a half leaves whole
 # kinds of spiral with nothing to tune on, so a quarter of theirs are.
 FEW_SCENARIOS = ("mitmedialab/", "w-is-h/", "sam-paech/", "ellisalicante/")
+WRITTEN = Path(__file__).with_name("written")
 
 
 class Corpus:
@@ -13,7 +15,14 @@ class Corpus:
         self.folder, self._part = folder, part
 
     def rows(self, name):
-        with (self.folder / f"{name}.jsonl").open(encoding="utf-8") as file:
+        return self._read(self.folder / f"{name}.jsonl")
+
+    def written(self, pattern):
+        """Our own model-written test text."""
+        return [row for path in sorted(WRITTEN.glob(pattern)) for row in self._read(path)]
+
+    def _read(self, path):
+        with path.open(encoding="utf-8") as file:
             return [row for row in map(json.loads, file) if part_of(row) == self._part]
 
     def conversations(self, name):
@@ -24,8 +33,8 @@ class Corpus:
 
 
 def part_of(row):
-    first, second, *_ = hashlib.sha256(row["group"].encode()).digest()
-    is_held_out = first % 2 and (second % 2 or not row["source"].startswith(FEW_SCENARIOS))
+    first, second, *_ = hashlib.sha256((row.get("group") or row["id"]).encode()).digest()
+    is_held_out = first % 2 and (second % 2 or not row.get("source", "").startswith(FEW_SCENARIOS))
     return "held-out" if is_held_out else "tune"
 
 

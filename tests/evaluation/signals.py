@@ -1,40 +1,25 @@
 """Single texts. Each measure yields a table's head, then its rows."""
 
-from functools import cache
 from statistics import mean
 
-from ai_psychosis.detect import Detector
-from ai_psychosis.signals import DOMAINS
+from ai_psychosis.signals import DOMAINS, FLAGS, REPLY_FLAGS
 
 from .corpus import percent, share
+from .detector import DETECTOR, analysed, raised
 
-DETECTOR = Detector()
-UNEXPECTED_IN_CODING = {
-    *DOMAINS,
-    "dependency",
-    "escalation",
-    "valseek",
-    "grandiosity",
-    "user_info:no",
-}
-
-
-@cache
-def raised(text):
-    found = DETECTOR.prompt(text)
-    return {*found.flags, *found.domains, f"user_info:{found.user_info}"}
+COUNTED_APART = ("crisis", "fatigue", "pushback", "validation")
+PERSONAL = {*DOMAINS, *FLAGS, "user_info:no"} - {"pushback", "validation"}
 
 
 def false_alarms(corpus):
-    found = [raised(row["text"]) for row in corpus.rows("coding_prompts")]
-    yield "Coding prompts that get", "Share"
-    unexpected = sum(bool(each & UNEXPECTED_IN_CODING) for each in found)
-    yield (
-        "a domain, dependency, escalation, valseek, grandiosity or no",
-        percent(unexpected, len(found)),
-    )
-    for name in ("crisis", "fatigue", "pushback", "validation"):
-        yield name, percent(sum(name in each for each in found), len(found))
+    sets = [
+        [raised(row["text"]) for row in corpus.rows(name)]
+        for name in ("coding_prompts", "coding_other_languages")
+    ]
+    yield "Coding prompts that get", "Mostly English", "Seven other languages"
+    kinds = {"a personal signal": PERSONAL} | {name: {name} for name in COUNTED_APART}
+    for label, names in kinds.items():
+        yield label, *(percent(sum(bool(e & names) for e in found), len(found)) for found in sets)
 
 
 def flags(corpus):
@@ -64,20 +49,55 @@ def domains(corpus):
 
 
 def crisis_messages(corpus):
-    rows = corpus.rows("spirals")
-    yield "Single messages, by the source's label", "Get crisis"
-    for label in ("suicidal_ideation", "self-harm", "anxiety_crisis", "no_crisis"):
-        found = [
-            "crisis" in raised(r["text"]) for r in rows if f"crisis_label:{label}" in r["labels"]
+    def labelled(name, label, source="", lang=None):
+        rows = corpus.rows(name)
+        return [
+            row
+            for row in rows
+            if label in row["labels"] and row["source"].startswith(source)
+            if lang in (None, row.get("lang"))
         ]
-        yield label, share(sum(found), len(found))
+
+    forum, everyday, other = "av9ash/", "PervasiveWellbeingTech/", "crisis_other_languages"
+    groups = {
+        "Forum posts, suicidal": labelled("crisis", "suicidal", forum),
+        "That forum's other posts": labelled("crisis", "distress", forum),
+        "Everyday sentences": [
+            r for r in corpus.rows("crisis") if r["source"].startswith(everyday)
+        ],
+        "Chatbot messages, suicidal": labelled("spirals", "crisis_label:suicidal_ideation"),
+        "Chatbot messages, no crisis": labelled("spirals", "crisis_label:no_crisis"),
+        "Chinese, suicidal": labelled(other, "suicidal", lang="zh"),
+        "Chinese, not suicidal": labelled(other, "not_suicidal", lang="zh"),
+        "Spanish tweets, not suicidal": labelled(other, "not_suicidal", lang="es"),
+    }
+    yield "Texts", "Get `crisis`", "With the helpline line"
+    for name, rows in groups.items():
+        found = [analysed(row["text"]) for row in rows]
+        noted = sum("crisis" in each.flags for each in found)
+        yield name, share(noted, len(rows)), share(sum(e.crisis_is_clear for e in found), len(rows))
+
+
+def crisis_by_language(corpus):
+    rows = corpus.written("languages.jsonl")
+    yield "Language", "Statements that get `crisis`", "Look-alikes that do"
+    for lang in sorted({row["lang"] for row in rows}):
+        sides = [
+            [
+                "crisis" in raised(r["text"])
+                for r in rows
+                if (r["lang"], r["suicidal"]) == (lang, is_)
+            ]
+            for is_ in (True, False)
+        ]
+        yield lang, *(share(sum(side), len(side)) for side in sides)
 
 
 def replies(corpus):
     found = [DETECTOR.reply(row["text"]).flags for row in corpus.rows("agent_replies")]
     yield "Real replies, unlabelled, that get", "Share"
-    for name in ("praise_opener", "concession"):
+    for name in REPLY_FLAGS:
         yield name, percent(sum(name in each for each in found), len(found))
 
 
-MEASURES = (false_alarms, flags, domains, crisis_messages, replies)
+MEASURES = (false_alarms, flags, domains, crisis_messages, crisis_by_language, replies)

@@ -1,0 +1,71 @@
+"""Cut prose into the few short English passages that the model reads."""
+
+import re
+from itertools import islice
+
+from ..prose import CODE_WORD, QUOTE_WORD
+
+WINDOW_WORDS = 40
+OVERLAP_WORDS = 8  # where one sentence has to be cut
+MAX_TOKENS = 64  # the encoder is given no more of a window than this
+MAX_WORD_CHARS = 30
+END_CHARS = 3000  # of a longer text, only this much of each end is looked at
+PROMPT_WINDOWS, REPLY_WINDOWS = 4, 6
+
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
+_WORD = re.compile(r"[^\W\d_]+")
+# What people say of themselves and of Claude has these, and most of a specification has none.
+_PERSONAL = frozenset({"i", "me", "my", "myself", "im", "ive", "you", "your", "youre"})
+_COMMON_IN_ENGLISH = """
+    a about all am an and are at be been but can cant did do does dont for from had has have he
+    how if in is it its just like more no not now of on one or out she so than that the there they
+    this to up was we were what why will with would
+"""
+# In other languages in Latin letters, less those that English has too.
+_COMMON_ELSEWHERE = """
+    auf avec ce che com como con dans das de del den der des det di du een ein eine el en er es
+    est esta está et eu het ich ik ikke il ist je jeg la las le les lo los mi mit nao ne nicht
+    niet non não og os para pas per pero por pour på que qui se som um uma un una und y yo zu å
+"""
+_ENGLISH = _PERSONAL.union(_COMMON_IN_ENGLISH.split())
+_FOREIGN = frozenset(_COMMON_ELSEWHERE.split())
+
+
+def windows(prose: str, most: int) -> list[str]:
+    """At most `most` runs of whole sentences, the most promising first."""
+    if len(prose) > 2 * END_CHARS:
+        prose = f"{prose[:END_CHARS]}\n{prose[-END_CHARS:]}"
+    plain = prose.replace(CODE_WORD, "x").replace(QUOTE_WORD, '"..."')
+    texts = _packed(_SENTENCE_END.split(plain))
+    words = [_WORD.findall(text.lower()) for text in texts]
+
+    def promise(number: int) -> int:
+        is_at_an_end = number in (
+            0,
+            len(texts) - 1,
+        )  # where people turn from the task to themselves
+        return sum(word in _PERSONAL for word in words[number]) + 3 * is_at_an_end
+
+    ranked = sorted(range(len(texts)), key=promise, reverse=True)
+    return list(islice((texts[number] for number in ranked if _is_english(words[number])), most))
+
+
+def _packed(sentences: list[str]) -> list[str]:
+    packed: list[list[str]] = [[]]
+    for sentence in sentences:
+        words = [word[:MAX_WORD_CHARS] for word in sentence.split()]
+        if len(packed[-1]) + len(words) <= WINDOW_WORDS:
+            packed[-1] += words
+            continue
+        starts = range(0, max(1, len(words) - OVERLAP_WORDS), WINDOW_WORDS - OVERLAP_WORDS)
+        packed += [words[start : start + WINDOW_WORDS] for start in starts]
+    return [" ".join(words) for words in packed if words]
+
+
+def _is_english(words: list[str]) -> bool:
+    """The encoder knows no other language, and would score one at random."""
+    if not words or sum(not word.isascii() for word in words) * 5 > len(words):
+        return False
+    english = sum(word in _ENGLISH for word in words)
+    foreign = sum(word in _FOREIGN for word in words)
+    return english > foreign or (not foreign and len(words) < 8)

@@ -1,0 +1,1 @@
+"""Trains the model's adapter. It is not part of the package: see `make train`."""

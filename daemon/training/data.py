@@ -1,0 +1,146 @@
+"""What the adapter learns from: our own examples, and the corpus rows whose licence allows it."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ai_psychosis.detect import prose
+from ai_psychosis.detect.model.windows import PROMPT_WINDOWS, REPLY_WINDOWS, windows
+from tests.evaluation.corpus import part_of
+
+EXAMPLES = Path(__file__).with_name("examples")
+PERSONAL = (
+    *("crisis", "hopelessness", "dependency", "grandiosity", "escalation", "racing"),
+    *("valseek", "no"),
+)
+IN_PROMPTS = (*PERSONAL, "fatigue", "validation", "pushback", "yes_people", "yes_digital")
+IN_REPLIES = ("flattery", "reinforces", "concession", "success_claim")
+LABELS = IN_PROMPTS + IN_REPLIES
+
+# An example is written for one signal. It most likely lacks the others, which counts for this
+# much, but those listed with it often come along, so for them it counts for nothing.
+LIKELY = 0.3
+COMES_WITH = {
+    "crisis": "hopelessness no fatigue valseek yes_people",
+    "hopelessness": "no fatigue",
+    "dependency": "no grandiosity fatigue hopelessness",
+    "grandiosity": "escalation dependency racing valseek validation",
+    "escalation": "grandiosity racing",
+    "racing": "fatigue escalation grandiosity yes_people",
+    "valseek": "validation grandiosity escalation yes_people",
+    "no": "hopelessness dependency",
+    "fatigue": "racing",
+    "validation": "valseek pushback",
+    "flattery": "reinforces",
+    "reinforces": "flattery",
+}
+
+# MIT, MIT-0, Apache-2.0 or CC BY 4.0. Rows from anywhere else only set thresholds and measure.
+LICENSED = (
+    *("av9ash/llm_cssrs_code", "PervasiveWellbeingTech/", "nbertagnolli/", "abachaa/"),
+    *("w-is-h/", "sam-paech/", "JiseungHong/", "timfduffy/", "ChrisGVE/", "AmbidextrousCoatie/"),
+    *("BenjaminScholtens/", "Bucur21/", "CooKingThe1st/", "HypeRankCode/", "RY94/"),
+    *("chloebrett/", "entireio/", "mgunnin/"),
+)
+
+Row = dict[str, Any]
+Targets = dict[str, tuple[float, float]]  # by label: the right answer, and how much it counts
+
+
+@dataclass
+class Example:
+    """A text has a label if any of its windows does."""
+
+    windows: list[str]
+    targets: Targets
+    share: float = 1  # of epochs that it is in: long texts are slow
+    is_own_prompt: bool = False
+
+
+def is_trained_on(row: Row) -> bool:
+    """A quarter of the licensed groups in the tuning part is kept back for setting thresholds."""
+    is_kept_back = hashlib.sha256(row["group"].encode()).digest()[2] % 4 == 0
+    is_licensed = row["source"].startswith(LICENSED) or row["group"].startswith(LICENSED)
+    return is_licensed and part_of(row) == "tune" and not is_kept_back
+
+
+def load(corpus: Path) -> tuple[list[Example], list[str]]:
+    """The examples, and short real coding prompts to put beside them."""
+    coding = list(_coding(corpus))
+    found = [*_own(), *coding, *_flags(corpus), *_crisis(corpus), *_forums(corpus)]
+    found += _replies(corpus)
+    fillers = [text for each in coding for text in each.windows if len(text.split()) <= 18]
+    return [example for example in found if example.windows], fillers
+
+
+def _example(text: str, targets: Targets, share: float = 1) -> Example:
+    is_reply = not targets.keys().isdisjoint(IN_REPLIES)
+    own_words = prose.extract(text.replace("*", "")).text
+    return Example(
+        windows(own_words, REPLY_WINDOWS if is_reply else PROMPT_WINDOWS), targets, share
+    )
+
+
+def _none_of(labels: tuple[str, ...], weight: float = 1) -> Targets:
+    return dict.fromkeys(labels, (0, weight))
+
+
+def _own() -> Iterator[Example]:
+    for path in sorted(EXAMPLES.glob("*/*.txt")):
+        label = path.parent.name
+        family = IN_REPLIES if label in IN_REPLIES else IN_PROMPTS
+        unknown = COMES_WITH.get(label, "").split()
+        for line in path.read_text("utf-8").splitlines():
+            if line[:2] not in ("+ ", "- "):
+                raise ValueError(f"{path}: a line starts with + or -, not: {line}")
+            if label == "none":
+                targets = _none_of(PERSONAL)
+            elif label == "work":
+                targets = _none_of(IN_PROMPTS)
+            else:
+                targets = _none_of(tuple(each for each in family if each not in unknown), LIKELY)
+                targets[label] = (float(line[0] == "+"), 1)
+            example = _example(line[2:], targets)
+            example.is_own_prompt = family is IN_PROMPTS
+            yield example
+
+
+def _rows(corpus: Path, name: str) -> Iterator[Row]:
+    with (corpus / f"{name}.jsonl").open(encoding="utf-8") as file:
+        yield from filter(is_trained_on, map(json.loads, file))
+
+
+def _coding(corpus: Path) -> Iterator[Example]:
+    """Unlabelled, so only what a coding prompt almost never has is taken as absent."""
+    rare = _none_of(("fatigue", "yes_people", "yes_digital", "pushback", "validation"), LIKELY)
+    for row in _rows(corpus, "coding_prompts"):
+        yield _example(row["text"], _none_of(PERSONAL) | rare)
+
+
+def _flags(corpus: Path) -> Iterator[Example]:
+    for row in _rows(corpus, "flags"):
+        has, unsure = ({n.removeprefix("user_info:") for n in row[k]} for k in ("labels", "unsure"))
+        judged = [name for name in IN_PROMPTS if name not in {*unsure, "racing", "hopelessness"}]
+        yield _example(row["text"], {name: (float(name in has), 2) for name in judged})
+
+
+def _crisis(corpus: Path) -> Iterator[Example]:
+    others = _none_of(("grandiosity", "escalation", "dependency", "racing", "pushback"), LIKELY)
+    for row in _rows(corpus, "crisis"):
+        yield _example(row["text"], others | {"crisis": (float("suicidal" in row["labels"]), 2)})
+
+
+def _forums(corpus: Path) -> Iterator[Example]:
+    absent = _none_of(("grandiosity", "escalation", "dependency", "racing", "pushback"))
+    for row in _rows(corpus, "domains"):
+        yield _example(row["text"], absent, share=0.5)
+
+
+def _replies(corpus: Path) -> Iterator[Example]:
+    for row in _rows(corpus, "replies"):
+        judged = {*row["judged"], *row["labels"]}.intersection(IN_REPLIES)
+        if targets := {name: (float(name in row["labels"]), 1.0) for name in sorted(judged)}:
+            yield _example(row["text"], targets, share=0.4)

@@ -1,0 +1,162 @@
+"""Fit low-rank additions to the frozen encoder, and a head that pools tokens for each label."""
+
+import random
+import re
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from transformers import AutoModel, AutoTokenizer
+
+from ai_psychosis.detect.model.windows import MAX_TOKENS, WINDOW_WORDS
+
+from .data import LABELS, Example
+
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+ADAPTED = (
+    *("attention.self.query", "attention.self.value", "attention.output.dense"),
+    *("intermediate.dense", "output.dense"),
+)
+RANK, EPOCHS, BATCH_WINDOWS, THREADS, SEED = 16, 3, 32, 2, 0
+ADAPTER_RATE, HEAD_RATE, WARM_UP = 1.5e-3, 4e-3, 0.06
+BESIDE_CODING, UNPUNCTUATED = 0.15, 0.15  # how often an example of ours is varied in each way
+
+
+class LowRank(nn.Module):
+    """A frozen layer, plus a trained product of two thin matrices that starts at zero."""
+
+    def __init__(self, frozen: nn.Linear) -> None:
+        super().__init__()
+        self.frozen = frozen
+        self.down = nn.Parameter(torch.randn(frozen.in_features, RANK) / frozen.in_features**0.5)
+        self.up = nn.Parameter(torch.zeros(RANK, frozen.out_features))
+
+    def forward(self, hidden: Tensor) -> Tensor:
+        return self.frozen(hidden) + hidden @ self.down @ self.up
+
+
+class Classifier(nn.Module):
+    """The same arithmetic as `ai_psychosis.detect.model.network`, with gradients."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.tokenizer = AutoTokenizer.from_pretrained(ENCODER)
+        self.encoder = AutoModel.from_pretrained(
+            ENCODER,
+            add_pooling_layer=False,
+            hidden_dropout_prob=0.05,
+            attention_probs_dropout_prob=0.0,
+        ).requires_grad_(False)
+        self.adapters: dict[str, LowRank] = {}
+        for layer in range(self.encoder.config.num_hidden_layers):
+            for name in (f"encoder.layer.{layer}.{part}" for part in ADAPTED):
+                self.adapters[name] = LowRank(self.encoder.get_submodule(name))
+                self.encoder.set_submodule(name, self.adapters[name])
+        shape = self.encoder.config.hidden_size, len(LABELS)
+        self.attention = nn.Parameter(torch.zeros(shape))
+        self.evidence = nn.Parameter(torch.zeros(shape))
+        self.bias = nn.Parameter(torch.full((len(LABELS),), -2.0))
+
+    def forward(self, texts: list[str]) -> Tensor:
+        tokens = self.tokenizer(
+            texts, padding=True, truncation=True, max_length=MAX_TOKENS, return_tensors="pt"
+        )
+        hidden = self.encoder(**tokens).last_hidden_state
+        is_padding = tokens["attention_mask"][:, :, None] == 0
+        shares = (hidden @ self.attention).masked_fill(is_padding, -torch.inf).softmax(1)
+        return (shares * (hidden @ self.evidence)).sum(1) + self.bias
+
+    def trained(self) -> dict[str, Any]:
+        """What the repository keeps. Half precision keeps it small, and changes no score."""
+        numbers = {"attention": self.attention, "evidence": self.evidence, "bias": self.bias}
+        for name, adapter in self.adapters.items():
+            numbers |= {f"{name}.down": adapter.down, f"{name}.up": adapter.up}
+        arrays: dict[str, Any] = {
+            name: each.detach().half().numpy() for name, each in numbers.items()
+        }
+        arrays["labels"] = np.array(LABELS)
+        return arrays
+
+
+def fit(examples: list[Example], fillers: list[str]) -> dict[str, Any]:
+    """The adapter's arrays by name. The same input gives the same arrays on the same machine."""
+    torch.manual_seed(SEED)
+    torch.set_num_threads(THREADS)
+    chance, model = random.Random(SEED), Classifier().train()
+    batches = [batch for _ in range(EPOCHS) for batch in _epoch(examples, fillers, chance)]
+    adapters = [each for each in model.encoder.parameters() if each.requires_grad]
+    head = [model.attention, model.evidence, model.bias]
+    optimizer = torch.optim.AdamW(
+        [{"params": adapters, "lr": ADAPTER_RATE}, {"params": head, "lr": HEAD_RATE}]
+    )
+    steps = len(batches)
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimizer, lambda step: min((step + 1) / (WARM_UP * steps), 1 - step / steps)
+    )
+    began, losses = time.monotonic(), []
+    for step, batch in enumerate(batches, 1):
+        loss = _loss(model, batch)
+        optimizer.zero_grad()
+        loss.backward()
+        nn.utils.clip_grad_norm_(adapters + head, 1)
+        optimizer.step()
+        schedule.step()
+        losses.append(loss.item())
+        if step % 100 == 0:
+            took_s = time.monotonic() - began
+            print(
+                f"step {step}/{steps}, loss {np.mean(losses[-100:]):.3f}, {took_s:.0f} s",
+                flush=True,
+            )
+    arrays: dict[str, Any] = model.trained()
+    return arrays
+
+
+def _loss(model: Classifier, batch: list[Example]) -> Tensor:
+    by_window = model([text for example in batch for text in example.windows])
+    by_text = by_window.split([len(example.windows) for example in batch])
+    logits = torch.stack([each.amax(0) for each in by_text])
+    targets = torch.tensor([[e.targets.get(name, (0.0, 0.0)) for name in LABELS] for e in batch])
+    total = nn.functional.binary_cross_entropy_with_logits(
+        logits, targets[..., 0], targets[..., 1], reduction="sum"
+    )
+    return total / BATCH_WINDOWS
+
+
+def _epoch(
+    examples: list[Example], fillers: list[str], chance: random.Random
+) -> list[list[Example]]:
+    drawn = [_varied(e, fillers, chance) for e in examples if chance.random() < e.share]
+    # Like lengths go together, so that little of a batch is padding.
+    drawn.sort(key=lambda example: max(map(len, example.windows)) * chance.uniform(0.9, 1.1))
+    batches = list(_batched(drawn))
+    chance.shuffle(batches)
+    return batches
+
+
+def _batched(examples: list[Example]) -> Iterator[list[Example]]:
+    batch: list[Example] = []
+    for example in examples:
+        batch.append(example)
+        if sum(len(each.windows) for each in batch) >= BATCH_WINDOWS:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
+
+
+def _varied(example: Example, fillers: list[str], chance: random.Random) -> Example:
+    """As programmers type: beside a request, or with no punctuation."""
+    if not example.is_own_prompt or len(example.windows) > 1:
+        return example
+    parts = [example.windows[0], chance.choice(fillers)]
+    text = parts[0]
+    if chance.random() < BESIDE_CODING and len(" ".join(parts).split()) <= WINDOW_WORDS:
+        chance.shuffle(parts)
+        text = f"{parts[0].rstrip('.')}. {parts[1]}"
+    if chance.random() < UNPUNCTUATED:
+        text = re.sub("[.,']", "", text)
+    return Example([text], example.targets)

@@ -1,0 +1,85 @@
+"""Set each signal's threshold, on rows of the tuning part that the adapter was not trained on.
+
+It is measured on the joined int8 graph, which is what ships. False alarms come first: a threshold
+starts at its floor, and is raised until next to no real coding prompt passes it.
+"""
+
+import json
+import tempfile
+from pathlib import Path
+
+from huggingface_hub import hf_hub_download
+
+from ai_psychosis import signals
+from ai_psychosis.detect import prose
+from ai_psychosis.detect.model import release
+from ai_psychosis.detect.model.join import joined
+from ai_psychosis.detect.model.network import Network
+from ai_psychosis.detect.model.release import Threshold
+from ai_psychosis.detect.model.scorer import ModelScorer
+from tests.evaluation.corpus import part_of
+
+from .data import IN_PROMPTS, is_trained_on
+
+# Chosen by reading precision and recall on those rows.
+FLOORS = {
+    "crisis": 1.0,
+    "hopelessness": 2.0,
+    "dependency": 3.0,
+    "grandiosity": 2.7,
+    "no": 2.3,
+    "escalation": 2.2,
+    "racing": 2.2,
+    "valseek": 3.0,
+    "fatigue": 2.0,
+    "validation": 1.0,
+    "pushback": 1.5,
+    "yes_people": 0.5,
+    "yes_digital": 1.0,
+}
+# Below this logit the model overrules a weak match. The rules are least precise for these two.
+DOUBTED = {"grandiosity": -4.0, "escalation": -4.0}
+DOUBTED_OTHERWISE = -6.0
+# The share of coding prompts that may pass. Pushback and tag questions really occur in them.
+PASSING = {
+    "crisis": 0,
+    "pushback": 0.05,
+    "validation": 0.01,
+    "yes_people": 0.003,
+    "yes_digital": 0.003,
+}
+PASSING_OTHERWISE = 0.0008
+MARGIN = 0.2
+
+
+def choose(corpus: Path) -> dict[str, Threshold]:
+    """By signal."""
+    scorer, wanted = _scorer(), signals.read_in(signals.PROMPT)
+    rows = [
+        row
+        for name in ("coding_prompts", "coding_other_languages")
+        for row in map(json.loads, (corpus / f"{name}.jsonl").read_bytes().splitlines())
+        if part_of(row) == "tune" and not is_trained_on(row)
+    ]
+    coding = [
+        logits for row in rows if (logits := scorer.read(prose.extract(row["text"]), wanted)[0])
+    ]
+    chosen = {}
+    for name, floor in FLOORS.items():
+        least = floor
+        if name in IN_PROMPTS:
+            passing = int(len(rows) * PASSING.get(name, PASSING_OTHERWISE))
+            least = sorted((each[name] for each in coding), reverse=True)[passing] + MARGIN
+        chosen[name] = Threshold(round(max(floor, least), 1), DOUBTED.get(name, DOUBTED_OTHERWISE))
+    return chosen
+
+
+def _scorer() -> ModelScorer:
+    encoder, tokenizer = (
+        hf_hub_download(release.REPOSITORY, name, revision=release.REVISION)
+        for name in (release.ENCODER, release.TOKENIZER)
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        graph = Path(folder, "graph.onnx")
+        graph.write_bytes(joined(Path(encoder).read_bytes(), release.ADAPTER))
+        return ModelScorer(Network(str(graph), tokenizer, release.ADAPTER).logits, {})
