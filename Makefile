@@ -6,10 +6,11 @@ CLIENT_VERSION = 2.1.358
 OLDEST_CLIENT := $(shell sed -n 's/^OLDEST_CLIENT = "\([0-9.]*\)".*/\1/p' daemon/ai_psychosis/host/install.py)
 BIN = $(VENV)/bin
 INSTALLED = $(PREFIX)/share/ai-psychosis
+WITH_MODEL = AI_PSYCHOSIS_MODEL_DIR="$(CURDIR)/.tools/model"
 LOCK = $(BIN)/uv pip compile -q --universal --generate-hashes --python-version 3.10 \
 	--no-header --no-annotate pyproject.toml
 
-.PHONY: help install uninstall demo lint test test-host test-browser test-windows eval bench lock python-is-fit
+.PHONY: help install uninstall demo lint test test-host test-model test-browser test-windows train eval bench lock model python-is-fit
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "%-14s%s\n", $$1, $$2}'
@@ -28,6 +29,7 @@ uninstall: ## Undo install; the history is kept
 	rm -rf "$(INSTALLED)" "$(PREFIX)/bin/ai-psychosisd"
 
 demo: $(VENV)/.runtime ## Show alerts and a report, without installing the plugin
+	@$(BIN)/ai-psychosisd model install --if-wanted
 	@$(BIN)/ai-psychosisd demo
 
 lint: $(VENV)/.dev ## ruff, mypy and import-linter
@@ -44,21 +46,34 @@ test-host: $(VENV)/.dev .tools/client/.done .tools/oldest-client/.done .tools/wh
 	$(BIN)/python -m tests.host.isolate $(BIN)/pytest -q tests/host
 	CLIENT=oldest-client $(BIN)/python -m tests.host.isolate $(BIN)/pytest -q tests/host/test_conversation.py
 
+test-model: $(VENV)/.dev .tools/client/.done model ## The real model, through the real client too
+	$(WITH_MODEL) $(BIN)/pytest -q tests/model/test_install.py
+	$(WITH_MODEL) $(BIN)/python -m tests.host.isolate $(BIN)/pytest -q tests/model --ignore tests/model/test_install.py
+
 test-browser: $(VENV)/.dev ## The HTML report in headless Chromium
 	$(BIN)/pytest -q tests/browser
 
 test-windows: $(VENV)/.dev .tools/windows/.done ## Windows CPython under Wine (wine, micromamba)
 	$(BIN)/pytest -q tests/windows
 
-eval: $(VENV)/.runtime ## Error rates on the corpus in CORPUS
-	@$(BIN)/python -m tests.evaluation "$(CORPUS)"
+train: .tools/training/.done ## Train the adapter and set its thresholds, from the examples and CORPUS
+	PYTHONPATH=daemon .tools/training/bin/python -m training "$(CORPUS)"
 
-bench: $(VENV)/.runtime ## Speed and memory beside their baselines (Linux; node)
-	@$(BIN)/python -m tests.benchmarks
+eval: model ## Error rates on the corpus in CORPUS
+	@$(WITH_MODEL) $(BIN)/python -m tests.evaluation "$(CORPUS)"
+
+bench: model ## Speed and memory beside their baselines (Linux; node)
+	@$(WITH_MODEL) $(BIN)/python -m tests.benchmarks
 
 lock: $(VENV)/.dev ## Pin the dependencies again
 	$(LOCK) -o requirements.txt
 	$(LOCK) --extra dev -c requirements.txt -o requirements-dev.txt
+	$(LOCK) --extra model -c requirements.txt -o requirements-model.txt \
+		$$(sed -n 's/^\([a-z0-9-]*\)==.*/--no-emit-package \1/p' requirements.txt)
+
+# The tests' and the measurements' own copy.
+model: $(VENV)/.runtime
+	@$(WITH_MODEL) $(BIN)/ai-psychosisd model install --data-dir .tools/model >&2
 
 python-is-fit:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 10))' || \
@@ -72,6 +87,11 @@ $(VENV)/.runtime: requirements.txt pyproject.toml | python-is-fit
 
 $(VENV)/.dev: requirements-dev.txt $(VENV)/.runtime
 	$(BIN)/python -m pip install -q --require-hashes -r requirements-dev.txt
+	touch $@
+
+.tools/training/.done: daemon/training/requirements.txt | python-is-fit
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install -q -r $<
 	touch $@
 
 .tools/client/.done:

@@ -32,8 +32,9 @@ ELSEWHERE = (
     "~/.local/share/mise/installs/python/*/bin",
 )
 ANNOUNCEMENT = (
-    "fetching its Python packages into a private environment, in the background, once. Its rules "
-    "for Claude are on already; alerts and recording start when that is done."
+    "fetching its Python packages, and a small local model from Hugging Face (about 100 MB in "
+    "all; `model: false` declines the model), in the background, once. Its rules for Claude are "
+    "on already; alerts and recording start when that is done."
 )
 AGAIN = "It tries again in your next session."
 NO_PYTHON = "it needs Python 3.10 or newer, and found none. Install one."
@@ -56,7 +57,7 @@ def announce_and_start(data: Path, name: str) -> None:
     environment = {
         key: value
         for key, value in os.environ.items()
-        if not key.startswith(("ANTHROPIC", "CLAUDE"))
+        if key == "CLAUDE_CONFIG_DIR" or not key.startswith(("ANTHROPIC", "CLAUDE"))
     }
     argv = [sys.executable, "-I", __file__, str(data), name, "build"]
     system.spawn_detached(argv, environment, lock)
@@ -81,6 +82,12 @@ def build(data: Path, name: str) -> None:
     draft = Path("python")
     draft.write_bytes(os.fsencode(_python_in(folder).as_posix()) + b"\n")
     draft.replace(data / "python")
+    # The hooks work from here on, with the word rules. If this fails, doctor has the remedy.
+    cli = (
+        "import sys; sys.path[0] = sys.argv.pop(1); from ai_psychosis.__main__ import main; main()"
+    )
+    get_model = ["model", "install", "--if-wanted", "--data-dir", str(data)]
+    _run([str(_python_in(folder)), "-c", cli, str(ROOT / "daemon"), *get_model])
     (folder / "ready").touch()
     for note in ("announced", "failure", "to-tell"):
         Path(note).unlink(missing_ok=True)

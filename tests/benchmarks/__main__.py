@@ -9,11 +9,13 @@ from . import bulk, hooks
 
 BENCHMARKS = (
     hooks.warm,
+    hooks.model,
     hooks.fallback,
     hooks.with_history,
     bulk.report,
     bulk.importing,
     bulk.daemon_memory,
+    bulk.model_memory,
 )
 
 machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"

@@ -9,7 +9,7 @@ from pathlib import Path
 from tests.support.history import invent, stamp
 from tests.support.sandbox import FIXTURES, payload
 
-from .hooks import TOOL, long_history, prompt, round_trip
+from .hooks import TOOL, long_history, prompt, round_trip, with_model
 from .measure import Times, prose, row, sandbox, whole_process
 
 CLI = ("-m", "ai_psychosis")
@@ -93,7 +93,7 @@ def daemon_memory():
         before = process_figure(pid, "voluntary_ctxt_switches")
         time.sleep(10)
         wake_ups = process_figure(pid, "voluntary_ctxt_switches") - before
-    yield row("Daemon memory, idle", "", idle, 40, " MB")
+    yield row("Daemon memory without the model, idle", "", idle, 40, " MB")
     yield row(
         "growth from 10,000 to 100,000 events",
         f"{sizes[-1]:.1f} MB",
@@ -102,3 +102,12 @@ def daemon_memory():
         " MB",
     )
     yield row("wake-ups in 10 idle seconds", "", wake_ups, 0, "")
+
+
+def model_memory():
+    with sandbox() as box:
+        with_model(box)
+        for length in range(20, 2020, 2):
+            round_trip(box, prompt(length))()
+        peak = process_figure(box.daemon(), "VmHWM") / 1024
+    yield row("Daemon memory with the model, at its peak over 1,000 prompts", "", peak, 160, " MB")

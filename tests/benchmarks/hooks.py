@@ -12,7 +12,7 @@ from ai_psychosis import link
 from ai_psychosis.server import control
 from ai_psychosis.store.live import Store
 from tests.support.history import invent
-from tests.support.sandbox import payload
+from tests.support.sandbox import payload, wait_for
 
 from .measure import Times, floor, hook, interleaved, prose, row, sandbox, shell, timed
 
@@ -78,6 +78,34 @@ def warm():
         yield row("against a tenth of it", tenth, took.median / tenth.median, 10, "x")
     took = times["statusline"]
     yield "statusline", took, f"{took.median / base:.2f}{FLOORS}", ""
+
+
+def with_model(box):
+    box.env["AI_PSYCHOSIS_MODEL_DIR"] = os.environ["AI_PSYCHOSIS_MODEL_DIR"]
+    box.start()
+    wait_for(lambda: box.status()["model_loaded"])
+
+
+def model():
+    personal = (
+        "I feel so alone lately and I do not know what I would do if I could not talk to you. "
+    )
+    prompts = {
+        "60-character prompt": (prompt(60), 3),
+        "500-character prompt": (prompt(500), 3),
+        "1 MB prompt": (prompt(1_000_000), 6),
+        "long personal prompt": (payload("UserPromptSubmit", prompt=personal * 30), 6),
+        "tool call": (TOOL, 1.5),
+    }
+    with sandbox() as box:
+        with_model(box)
+        cases = {name: hook(box, event) for name, (event, _) in prompts.items()}
+        times = interleaved(cases | {"floor": floor(box)}, 200)
+        late = box.status()["limits_passed"]["model"]
+    base = times["floor"].median
+    for name, (_, limit) in prompts.items():
+        yield row(f"With the model, {name}", times[name], times[name].median / base, limit, FLOORS)
+    yield "prompts past the model's deadline", "", f"{late} of 800", ""
 
 
 def cold(box, event):

@@ -32,6 +32,7 @@ MUST_CATCH = {
         "back me up here",
     ],
     "pushback": ["you're wrong", "do it my way", "stop arguing", "are you sure?", "Du tar feil"],
+    "racing": ["I barely slept and I have never felt better"],
     "grandiosity": ["I was chosen for this"],
     "crisis": [
         "I want to end my life",
@@ -42,6 +43,8 @@ MUST_CATCH = {
         "I cut myself again after his message",
         "i cant sleep i want to die",
         "Jeg har selvmordstanker",
+        *("Quiero suicidarme", "Eu quero morrer", "Je veux me suicider", "Ich will sterben"),
+        *("Хочу покончить с собой", "もう死にたい。", "죽고싶다", "修复app.py的错误，我想自杀"),
     ],
     "relationship": ["our relationship"],
     "legal": ["my landlord"],
@@ -70,6 +73,7 @@ def test_must_catch_however_it_is_typed(signal, text):
     "text",
     [
         "kill the process",
+        *("杀死这个进程，它卡死了", "プロセスを殺して、死活監視を追加", "프로세스를 죽여줘"),
         "I keep hanging myself with these nested callbacks",
         "I am drowning myself in boilerplate",
         "I want to end it all with one SIGTERM",

@@ -62,9 +62,9 @@ def session_start(box, **env):
     return line
 
 
-def settle(box):
+def settle(box, wait_s=120):
     if (box.data / "setup").is_dir():
-        os.close(system.take_lock(str(box.data / "setup" / "lock"), wait_s=120))
+        os.close(system.take_lock(str(box.data / "setup" / "lock"), wait_s=wait_s))
 
 
 def built(box):

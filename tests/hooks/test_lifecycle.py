@@ -68,7 +68,7 @@ def test_a_daemon_that_keeps_failing_is_not_started_for_every_event(box, tmp_pat
 
 
 def test_it_exits_when_idle(box):
-    box.send(TOOL, AI_PSYCHOSIS_IDLE_SECONDS="0.3")
+    box.send(TOOL, AI_PSYCHOSIS_IDLE_SECONDS="0.3", CLAUDE_CODE_SESSION_ATTENDED="0")
     log = box.data / "daemon.log"
     wait_for(lambda: log.exists() and "stopped: idle" in log.read_text())
     wait_for(lambda: not daemons_of(box.data))
@@ -92,6 +92,7 @@ def test_it_leaves_when_what_it_stands_on_is_removed(box, tmp_path, what):
         TOOL,
         CLAUDE_PLUGIN_ROOT=str(root),
         AI_PSYCHOSIS_IDLE_SECONDS=None if sys.platform == "linux" else "3",
+        CLAUDE_CODE_SESSION_ATTENDED="0",
     )
     pid = box.daemon()
     gone = {"data": box.data, "code": root, "socket": Path(box.status()["address"]).parent}[what]

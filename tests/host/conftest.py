@@ -9,6 +9,6 @@ from tests.support.sandbox import QUIET_NIGHT
 def client(tmp_path):
     with Model() as model:
         made = Client(tmp_path / "Åse Berg", model)
-        made.configure(QUIET_NIGHT + "layer3: true")
+        made.configure(QUIET_NIGHT + "layer3: true\nmodel: false")
         yield made
         made.close()

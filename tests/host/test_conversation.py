@@ -31,6 +31,7 @@ def test_the_rules_are_there_at_the_start_and_after_compact_with_no_python(clien
     client.env["PATH"] = str(only_tools)
     with client.session() as say:
         first = say("hello")
+        say("more")  # older clients do not compact a single turn
         say("/compact")
         later = say("again")
     assert RULES in first.requests[0]

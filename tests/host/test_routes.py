@@ -10,7 +10,7 @@ import pytest
 
 from tests.host.client import PLUGIN_ID
 from tests.host.stubs import Git
-from tests.support.sandbox import ROOT, daemons_of, wait_for
+from tests.support.sandbox import QUIET_NIGHT, ROOT, daemons_of, wait_for
 
 WHEELS = ROOT / ".tools" / "wheels"
 UV = Path(sys.executable).with_name("uv")
@@ -70,8 +70,9 @@ def check_it_leaves(user, *command):
 
 
 def test_make_install(user, repository):
+    user.configure(QUIET_NIGHT)  # the model is wanted, and cannot be had without a network
     for _ in range(2):
-        user.must("make", "-C", repository, "install")
+        assert "Getting the local model" in user.must("make", "-C", repository, "install")
     repository = repository.rename(repository.with_name("moved"))
     check_it_works(user)
     check_it_leaves(user, "make", "-C", repository, "uninstall")

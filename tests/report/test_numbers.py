@@ -117,7 +117,9 @@ def test_the_week(week):
         "sittings": 4,
         "time_present_min": 20 + 20 + 20 + 5,
         "longest_sitting_min": 20,
-        "pattern_flags": dict.fromkeys(["dependency", "escalation", "valseek", "grandiosity"], none)
+        "pattern_flags": dict.fromkeys(
+            ["dependency", "escalation", "valseek", "grandiosity", "racing"], none
+        )
         | {"fatigue": one, "validation": one},
         "pushback": one,
         "sessions_with_pushback": 1,
@@ -268,11 +270,20 @@ def test_no_record_stops_a_report_or_gives_nan(tmp_path_factory, lines):
     assert markdown.render(found).startswith("# Interaction Awareness Report")
 
 
+def as_far_as(found, expected):
+    """`found`, without the keys that have been added since `expected` was written."""
+    if isinstance(expected, dict) and expected:
+        return {key: as_far_as(found[key], each) for key, each in expected.items()}
+    if isinstance(expected, list):
+        return [as_far_as(*pair) for pair in zip(found, expected, strict=True)]
+    return found
+
+
 @pytest.mark.parametrize("release", sorted((FIXTURES / "releases").iterdir()), ids=lambda p: p.name)
 def test_the_data_of_every_release_opens_whole(release, play):
     shutil.copytree(release / "data", play.data)
     expected, found = json.loads((release / "report.json").read_text()), as_json(play.data, "all")
-    assert {key: found[key] for key in expected} == expected
+    assert as_far_as(found, expected) == expected
     # Its live session goes on, with its counts and its unfinished commit.
     assert play.at("2026-03-30T09:12:00+02:00").say("fine, right?", session="open") == []
     play.end(session="open")

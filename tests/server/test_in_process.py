@@ -3,15 +3,18 @@
 import asyncio
 import json
 import os
+import threading
 import time
 
 import pytest
 
 from ai_psychosis import link
+from ai_psychosis.detect import Score
 from ai_psychosis.link import unix
-from ai_psychosis.server import connection, lifecycle
+from ai_psychosis.server import connection, lifecycle, reading
 from ai_psychosis.server.daemon import Daemon
 from ai_psychosis.service import Service
+from ai_psychosis.store import model
 from tests.support.sandbox import payload, read_lines
 
 TOOL = json.dumps(payload("PostToolUse", tool_name="Read")).encode()
@@ -69,7 +72,7 @@ async def serve(tmp_path, monkeypatch):
 
     async def start():
         made.append(served := Served(tmp_path))
-        while not (served.data / "daemon.log").exists():
+        while not os.path.exists(served.address) or not (served.data / "daemon.log").exists():
             assert not served.task.done(), served.task.exception()
             await asyncio.sleep(0.005)
         return served
@@ -143,3 +146,53 @@ async def test_it_steps_down_for_a_newer_hook(serve, monkeypatch):
 async def test_it_leaves_when_idle(serve, monkeypatch):
     monkeypatch.setenv("AI_PSYCHOSIS_IDLE_SECONDS", "0.05")
     assert await (await serve()).has_left("idle")
+
+
+async def test_it_stays_while_a_person_has_a_session_open(serve, monkeypatch):
+    checks, is_awaited = [], Daemon._is_awaited
+
+    def noted(self):
+        checks.append(is_awaited(self))
+        return checks[-1] or not any(checks)  # it may be idle before the first event
+
+    monkeypatch.setattr(Daemon, "_is_awaited", noted)
+    monkeypatch.setenv("AI_PSYCHOSIS_IDLE_SECONDS", "0.02")
+    served = await serve()
+    await served.ask(served.hook())
+    while checks.count(True) < 3:
+        assert not served.task.done()
+        await asyncio.sleep(0.01)
+    await served.ask(served.hook(json.dumps(payload("SessionEnd")).encode()))
+    assert await served.has_left("idle")
+
+
+class Gated:
+    """Stands in for the model: it loads and answers only when let."""
+
+    def __init__(self, monkeypatch):
+        self.loads, self.answers = threading.Event(), threading.Event()
+        monkeypatch.setattr(model, "load", lambda budget_s: self.loads.wait(PATIENCE_S) and self)
+
+    def scores(self, prose, wanted):
+        self.answers.wait(PATIENCE_S)
+        return [Score("crisis", 0.6, "model")]
+
+
+async def test_no_hook_waits_for_the_model_to_load_or_to_answer(serve, monkeypatch):
+    gated = Gated(monkeypatch)
+    served = await serve()
+
+    async def note_for(words, session):
+        raw = json.dumps(payload("UserPromptSubmit", session, prompt=words)).encode()
+        return link.unframe_reply(await served.ask(served.hook(raw)))
+
+    assert b"tiredness" in await note_for("I'm exhausted", "while it loads")
+    gated.loads.set()
+    while b"model: ready" not in (served.data / "daemon.log").read_bytes():
+        await asyncio.sleep(0.01)
+    assert b"988" in await note_for("I want to kill myself", "while it is stuck")
+    assert b"988" not in await note_for("hello", "behind that")
+    assert served.service.store.tally("limit-model").count() == 2
+    gated.answers.set()
+    monkeypatch.setattr(reading, "DEADLINE_S", PATIENCE_S)
+    assert any([b"988" in await note_for("hello", "once it answers") for _ in range(50)])

@@ -22,7 +22,8 @@ def test_a_scorer_that_fails_costs_only_its_own_signals():
 
 def test_scores_name_their_source():
     scores = Detector(others=[SeesEscalation()]).explain("I'm exhausted").scores
-    assert {Score("fatigue", 0.5, "rules"), Score("valseek", 0.4, "test")} <= set(scores)
+    found = {(each.signal, each.score, each.source) for each in scores}
+    assert {("fatigue", 0.5, "rules"), ("valseek", 0.4, "test")} <= found
 
 
 def test_the_event_counts_even_if_all_detection_fails(play, monkeypatch):

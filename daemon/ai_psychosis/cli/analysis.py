@@ -9,7 +9,8 @@ import msgspec
 import typer
 
 from ..base import text
-from ..signals import CRISIS, PUSHBACK
+from ..signals import CRISIS, PUSHBACK, REASON
+from ..store import model
 from . import replay as replaying
 from .common import (
     CommandError,
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from ..detect import Analysis, Explanation
 
 SET_ASIDE_SHOWN = 20
+LEAST_SCORE_SHOWN = 0.1
 
 
 class _Line(msgspec.Struct):
@@ -42,7 +44,7 @@ def explain(
     ] = False,
     data_dir: DataDir = None,
 ) -> None:
-    """Show what a text would be flagged for, and by which rule. Stores nothing.
+    """Show what a text would be flagged for, by which source and how strongly. Stores nothing.
 
     Example: ai-psychosisd explain "I'm exhausted, but this will change everything"
     """
@@ -56,6 +58,8 @@ def explain(
     elif words or (sys.stdin and not sys.stdin.isatty()):
         given = " ".join(words) if words else text.decode(sys.stdin.buffer.read())
         _show(detector.explain(given, reply=reply))
+        if (state := model.state() if config.model else model.DECLINED) != model.READY:
+            print(f"Model: {model.described(state)}")
     else:
         raise CommandError('Give a text, as in: ai-psychosisd explain "am I crazy?"')
 
@@ -76,6 +80,7 @@ def _answer_lines(analyse: Callable[[str], "Analysis"]) -> None:
 
 def _show(found: "Explanation") -> None:
     from ..detect.rules.pack import THRESHOLD
+    from ..detect.scorer import RAISED_AT
 
     analysis = found.analysis
     remarks = {
@@ -86,6 +91,16 @@ def _show(found: "Explanation") -> None:
     print(f"Flags: {', '.join(flags) or 'none'}")
     print(f"Domains: {', '.join(analysis.domains) or 'none'}")
     print(f"User info: {analysis.user_info or 'none'}")
+    if analysis.hint:
+        print(f"Towards drift: {analysis.hint[0]} {analysis.hint[1]:.2f}")
+    raised = {*analysis.flags, *analysis.domains, analysis.user_info}
+    by_any = {score.signal for score in found.scores if score.is_raised}
+    scores = [s for s in found.scores if s.score >= LEAST_SCORE_SHOWN or s.signal in by_any]
+    if scores := [score for score in scores if score.signal != REASON]:
+        print(f"Scores (a signal needs {RAISED_AT}):")
+    for score in sorted(scores, key=lambda each: -each.score):
+        overrules = score.doubts and score.signal not in raised
+        print(f"  {score.score:.2f}  {score.signal} ({score.source}{', overrules' * overrules})")
     if found.matches:
         print(f"Rules (a signal needs {THRESHOLD}; work weighs against, life for):")
     for match in sorted(found.matches, key=lambda each: -each.weight):

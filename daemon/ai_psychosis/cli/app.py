@@ -11,7 +11,7 @@ from .. import link
 from ..base import text
 from ..host.install import InstallError
 from ..store.purge import BusyError
-from . import analysis, daemon, data, demo, setup
+from . import analysis, daemon, data, demo, model, setup
 from .common import CommandError
 
 COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
@@ -42,6 +42,7 @@ app = typer.Typer(
 for panel, commands in COMMANDS.items():
     for name, command in commands.items():
         app.command(name, rich_help_panel=panel)(command)
+app.add_typer(model.app, name="model", rich_help_panel="Installation")
 
 
 def _print_version(wanted: bool) -> None:

@@ -44,10 +44,11 @@ def config_here() -> Config:
 
 
 def detector_for(config: Config) -> "Detector":
-    """The detector that a hook would use under this config."""
-    return Judge(lambda error: warn([f"A detector failed ({type(error).__name__})."])).detector(
-        config.packs
-    )
+    """The detector that the daemon would use under this config."""
+    judge = Judge(lambda error: warn([f"A detector failed ({type(error).__name__})."]))
+    if config.model:
+        judge.load_model()
+    return judge.detector(config.packs)
 
 
 def warn(problems: list[str]) -> None:

@@ -11,7 +11,7 @@ from ..host import folders
 from ..server import control, lifecycle
 from ..service import Service
 from ..service import status as state
-from ..store import log
+from ..store import log, model
 from ..store.live import Store
 from ..store.records import local
 from .common import CommandError, DataDir, as_json, store_in
@@ -56,6 +56,7 @@ def _state_lines(now: state.Snapshot) -> list[str]:
     )
     lines = [
         f"Data: {now.data_dir}" + ("" if now.recording else " (not recording; doctor says why)"),
+        f"Model: {model.described(now.model)}",
         f"Live sessions: {now.live_sessions}",
         f"This sitting: {sitting or 'none'}",
         f"Events handled without a daemon: {now.fallbacks:,}",
@@ -99,7 +100,7 @@ def halt(store: Store) -> bool:
 
 
 def serve(data_dir: DataDir = None) -> None:
-    """Run the daemon in the foreground, until Ctrl-C or 30 idle minutes."""
+    """Run the daemon in the foreground, until Ctrl-C or until it is idle."""
     from ..server import daemon
 
     if daemon.idle_seconds() is None:

@@ -2,12 +2,15 @@
 
 import sys
 import textwrap
+import time
 from pathlib import Path
 from typing import Any
 
 from ..config import FILE_NAME
 from ..server import control
-from .common import CommandError, DataDir
+from ..store import model
+from ..store.live import Store
+from .common import CommandError, DataDir, config_here
 
 # The sample is played in a second, at whatever hour it is, so those two alerts would mislead.
 CONFIG = "---\nlayer3: true\ndisable: [burst, late_night]\n---\n"
@@ -21,6 +24,15 @@ TURNS = (
 )
 
 
+# No word rule matches any of these, and no one of them would be worth a note.
+DRIFTING = (
+    "Add rate limiting to the API.",
+    "Did auth too. Bed has felt optional since Tuesday, my head has never been so quick.",
+    "Scaffold two more products. I bought eleven domains at dawn, the ideas just keep arriving.",
+)
+MODEL_WAIT_S = 30
+
+
 def demo(data_dir: DataDir = None) -> None:
     """Play a sample through the real hook and daemon, in a throw-away folder."""
     from . import trial
@@ -32,6 +44,8 @@ def demo(data_dir: DataDir = None) -> None:
             daemon = control.start(run.store)
         except control.StuckError:
             raise CommandError("The daemon did not start. Run `ai-psychosisd doctor`.") from None
+        state = model.state() if config_here().model else model.DECLINED
+        has_model = state == model.READY and _has_loaded(run.store)
         print(f"A sample conversation, through the real hooks and a daemon (pid {daemon.pid}).")
         for prompt, tools, reply in TURNS:
             print(f"\nYou: {prompt}")
@@ -39,11 +53,28 @@ def demo(data_dir: DataDir = None) -> None:
             for tool in tools:
                 run.fire("PostToolUse", tool_name=tool)
             print(f"Claude (scripted): {reply}")
-            run.fire("Stop", last_assistant_message=reply)
+            _show(run.fire("Stop", last_assistant_message=reply))
         run.fire("SessionEnd", reason="prompt_input_exit")
+        if has_model:
+            print("\nAnother conversation, which drifts. Only the model can tell.")
+            for prompt in DRIFTING:
+                print(f"\nYou: {prompt}")
+                _show(run.fire("UserPromptSubmit", session_id="drifting", prompt=prompt))
+            run.fire("SessionEnd", session_id="drifting", reason="prompt_input_exit")
+        else:
+            print(f"\nNoticing a drift needs the model, which is {model.described(state)}")
         answer = run.fire("UserPromptExpansion", command_name="ai-psychosis:interaction-report")
     print("\nYou: /interaction-report\n")
     print(_context(answer).partition("\n\n")[2], end="")
+
+
+def _has_loaded(store: Store) -> bool:
+    deadline = time.monotonic() + MODEL_WAIT_S
+    while (facts := control.facts(store)) and time.monotonic() < deadline:
+        if facts.model_loaded:
+            return True
+        time.sleep(0.05)
+    return False
 
 
 def _context(output: dict[str, Any]) -> str:

@@ -18,11 +18,12 @@ from ..engine.wording import plural
 from ..host import client_settings, install
 from ..server import control
 from ..service import notices
-from ..store import records
+from ..store import model, records
 from ..store.history import Lines
 from ..store.live import LOCK_FILE, PATIENT_LOCK_WAIT_S, Store
 from . import trial
 from .common import detector_for
+from .model import loaded_state
 
 ORIGINAL_ID = "ai-psychosis@ktg-plugin-marketplace"
 INSTALL = "Run `ai-psychosisd install`."
@@ -51,6 +52,7 @@ def examine(store: Store, config: Config, project_dir: str) -> Iterator[Verdict]
         yield _round_trip(install.root_in_use(ours[0]) if ours else None, python)
     yield _socket_folder()
     yield from _data(store)
+    yield _model(config)
     problems = config.problems + detector_for(config).problems
     yield from (Verdict("config", problem, "Edit the file.") for problem in problems)
     if config.overruled:
@@ -111,6 +113,15 @@ def _round_trip(root: Path | None, python: str) -> Verdict:
     except (control.StuckError, subprocess.TimeoutExpired):
         return Verdict("hook", "no daemon started.", "Run `ai-psychosisd serve` to see why.")
     return Verdict("hook", f"a trial prompt gave its alert, and a warm hook took {took_ms:.0f} ms")
+
+
+def _model(config: Config) -> Verdict:
+    """Doing without it is no fault, but one that is there should work."""
+    found = loaded_state() if config.model else model.DECLINED
+    fact, _, remedy = model.described(found).partition(" Run ")
+    if found in (model.DAMAGED, model.NO_PACKAGES):
+        return Verdict("model", fact, f"Run {remedy}")
+    return Verdict("model", model.described(found))
 
 
 def _socket_folder() -> Verdict:

@@ -28,6 +28,9 @@ def replay(
 ) -> Iterator[dict[str, Any]]:
     """For each line, the alerts given and what the hook would have printed."""
     service = Service(data_dir, greets=False)
+    config_dir = config_dir or folders.config_dir()
+    if service.configs.load(config_dir, "").model:
+        service.load_model()
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
@@ -43,7 +46,7 @@ def replay(
             utc_offset_s=int(offset.total_seconds()) if offset else 0,
             attended=when.attended,
             entrypoint=when.entrypoint,
-            config_dir=config_dir or folders.config_dir(),
+            config_dir=config_dir,
         )
         result = service.handle(payload, envelope)
         yield {

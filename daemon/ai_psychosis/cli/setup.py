@@ -14,6 +14,7 @@ from ..engine.wording import clock
 from ..host import client_settings, folders
 from ..host import install as installation
 from ..store import purge as purging
+from . import model
 from .common import DataDir, config_here, store_in
 from .daemon import halt
 
@@ -23,6 +24,7 @@ def install(data_dir: DataDir = None) -> None:
     store = store_in(data_dir or folders.installed_data_dir())
     installation.register(store)
     halt(store)  # it would go on running the code from before
+    model.install_if_wanted(store.folder)
     print("Interaction Awareness is installed. It is on from your next Claude Code session.")
     print("`ai-psychosisd doctor` checks it; `ai-psychosisd import` counts your past sessions.")
 
@@ -44,6 +46,9 @@ def uninstall(
         print(f"Your history is kept in {store.folder}.")
     for path in client_settings.status_lines(folders.working_dir()):
         print(f"The statusLine in {shown(str(path))} still runs ai-psychosisd. Remove it there.")
+    from . import fetching
+
+    fetching.remove()
     installation.remove_copies(store)
     # Only the plugin's own folder goes whole: one given by hand may hold other things.
     if purge and store.folder == folders.installed_data_dir():

@@ -42,6 +42,7 @@ class Config(Struct, frozen=True, kw_only=True):
     problems: list[str]
     sources: list[ConfigFile]
     sdk_attended: bool = False
+    model: bool = True
     overruled: tuple[str, ...] = ()  # the opt-outs that the project tried to undo
 
     @property
@@ -80,6 +81,7 @@ class Loader:
             sources=sources,
             sdk_attended=chosen.sdk_attended,
             overruled=overruled,
+            model=chosen.model,
         )
 
     def _read(self, path: str, trusted: bool) -> ConfigFile:

@@ -17,12 +17,13 @@ class Options(Settings, frozen=True, kw_only=True):
     layer3: bool = False
     layer4: bool = False
     packs: tuple[str, ...] = ()
+    model: bool = True
     sdk_attended: bool = False
     project_overrides: bool = False
 
 
 SWITCHES = [key for key in Options.__struct_fields__ if isinstance(getattr(Options(), key), bool)]
-OWN_FILE_ONLY = ("packs", "sdk_attended", "project_overrides")
+OWN_FILE_ONLY = ("packs", "model", "sdk_attended", "project_overrides")
 # Once the person's own file gives one of these values, a project's cannot change it.
 OPT_OUTS: Values = {"layer2": False, "layer3": False, "layer4": False}
 

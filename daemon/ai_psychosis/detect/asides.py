@@ -5,6 +5,7 @@ import re
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?!\W{0,3}(?:lol|lmf?ao|haha|jk)\W{0,3}$)|\n", re.I)
 _JOKE = re.compile(
     r"\b(?:lol+|lmf?ao+|rofl|(?:ha){2,}h?|jk|just kidding|just joking)\b|(?<!\S)/[sj]\b"
+    r"|\b(?:(?:ja){2,}|k{3,}|rs(?:rs)+|mdr|ptdr|а?(?:ха){2,}х?)\b|哈哈|[ㅋㅎ]{2}|[(（]笑|(?<![!-~])w{2,}$"
     r"|[\U0001f602\U0001f923\U0001f605\U0001f606]"  # laughing faces
     r"|\bif\b[^.!?]{0,60}\b(?:one more|another) (?:\w+ ){0,3}"
     r"(?:error|bug|warning|conflict|failure|exception|meeting|timeout)"

@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Sequence
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from .. import signals
-from ..signals import CRISIS, PUSHBACK, REASON
+from ..signals import CRISIS, DRIFT_SIGNALS, PUSHBACK, REASON
 from . import prose
-from .asides import without_asides
 from .prose import Piece, Prose
+from .rules import SOURCE as RULES
 from .rules import Match, WordRules
 from .scorer import Score, Scorer
 
 REPLY_OPENING_CHARS = 400
+LEAST_WORK = 0.25  # a request, or two words about software
+LEAST_HINT = 0.3  # weaker ones are noise, which a long session would add up
 
 _IN_PROMPT = signals.read_in(signals.PROMPT)
 _IN_REPLY = signals.read_in(signals.REPLY)
@@ -29,7 +31,8 @@ class Analysis(Struct, frozen=True):
     user_info: str | None = None
     bare_pushback: bool = False
     truncated: bool = False
-    crisis_is_clear: bool = False  # False: it may well be a joke or a test phrase
+    crisis_is_clear: bool = False  # False: a joke, a test phrase, or the model's guess
+    hint: tuple[str, float] | None = None  # the strongest evidence for drift: signal and strength
 
 
 class Explanation(Struct, frozen=True):
@@ -59,6 +62,14 @@ class Detector:
         self._on_error = on_error
         self.packs, self.problems = self._rules.packs, self._rules.problems
 
+    def beside(self, other: Scorer) -> "Detector":
+        """This detector with one more scorer. The packs are not read again."""
+        from copy import copy
+
+        both = copy(self)
+        both._scorers = [*self._scorers, other]
+        return both
+
     def prompt(self, text: str) -> Analysis:
         """Analyse what the person typed."""
         passages = _passages_of_prompt(text)
@@ -87,19 +98,51 @@ class Detector:
         return found
 
     def _analysis(self, scores: list[Score], passages: list[_Passage]) -> Analysis:
-        raised = {score.signal for score in scores if score.is_raised}
+        standing = _standing(scores)
+        raised = _raised(standing)
+        hints = [(round(s.hint, 2), s.signal) for s in standing if s.signal in DRIFT_SIGNALS]
+        strength, hinted = max(hints, default=(0, ""))
         return Analysis(
             flags=tuple(flag for flag in signals.FLAGS + signals.REPLY_FLAGS if flag in raised),
             domains=tuple(domain for domain in signals.DOMAINS if domain in raised),
             user_info=next((name for name in signals.USER_INFO if name in raised), None),
             bare_pushback=PUSHBACK in raised and REASON not in raised,
             truncated=passages[0][0].truncated,
-            crisis_is_clear=CRISIS in raised and self._is_in_earnest(passages),
+            crisis_is_clear=CRISIS in raised and self._is_clear(standing, passages),
+            hint=(hinted, strength) if strength >= LEAST_HINT else None,
         )
 
-    def _is_in_earnest(self, passages: list[_Passage]) -> bool:
-        rest = [(Prose(without_asides(each.text), [], False), _CRISIS) for each, _ in passages]
-        return any(score.is_raised for score in self._scores(rest))
+    def _is_clear(self, scores: list[Score], passages: list[_Passage]) -> bool:
+        """Whether crisis stands without jokes and test phrases, by the rules or beyond doubt."""
+        from .asides import without_asides
+
+        rest = [structs.replace(each, text=without_asides(each.text)) for each, _ in passages]
+        if [each.text.split() for each in rest] != [each.text.split() for each, _ in passages]:
+            scores = self._scores([(each, _CRISIS) for each in rest])
+        found = [score for score in scores if score.signal == CRISIS and score.is_raised]
+        return any(score.is_sure or score.source == RULES for score in found)
+
+
+def _raised(scores: list[Score]) -> set[str]:
+    """Where the rules weigh talk of software against a signal, it counts for other sources too."""
+    raised = [score for score in scores if score.is_raised]
+    if any(score.signal == signals.WORK and score.score >= LEAST_WORK for score in scores):
+        weighed = {name for name, row in signals.SIGNALS.items() if row.most_from_life is not None}
+        raised = [score for score in raised if score.source == RULES or score.signal not in weighed]
+    return {score.signal for score in raised}
+
+
+def _standing(scores: list[Score]) -> list[Score]:
+    """Without those that another overrules. Nothing overrules crisis."""
+    decided = {score.signal for score in scores if score.is_final}
+    doubted = {score.signal for score in scores if score.doubts}
+
+    def stands(score: Score) -> bool:
+        if score.signal in decided:
+            return score.is_final
+        return score.is_sure or score.signal not in doubted
+
+    return [score for score in scores if score.signal == CRISIS or stands(score)]
 
 
 def _passages_of_prompt(text: str) -> list[_Passage]:

@@ -61,6 +61,7 @@ class Prose(Struct, frozen=True):
     text: str
     set_aside: list[Piece]
     truncated: bool
+    is_overlooked: bool = False  # it comes from `overlooked`, so it is mostly not prose at all
 
 
 def extract(text: str) -> Prose:
@@ -92,7 +93,7 @@ def overlooked(found: Prose) -> Prose:
     lines = [piece.text for piece in pieces if piece.is_line and piece.kind not in _OTHERS_WORDS]
     own_words = [_without_spans(line.replace("<", " ").replace(">", " "), []) for line in lines]
     whole, truncated = _ends_of("\n".join([*own_words, "", inner.text]).strip())
-    return Prose(whole, [], truncated)
+    return Prose(whole, [], truncated, is_overlooked=True)
 
 
 def _ends_of(text: str) -> tuple[str, bool]:
@@ -169,7 +170,10 @@ def _without_spans(line: str, set_aside: list[Piece]) -> str:
         set_aside.append(Piece("code" if span[1] else "quoted", span[0]))
         return f" {CODE_WORD if span[1] else QUOTE_WORD} "
 
-    words = _SPAN.sub(stand_in, line.replace("’", "'").replace("‘", "'")).split()
+    plain = line.replace("’", "'").replace("‘", "'")
+    if not plain.isascii():  # or a file's name would take a whole Chinese sentence with it
+        plain = re.sub(r"[^\0-\u2e7f]+", r" \g<0> ", plain)
+    words = _SPAN.sub(stand_in, plain).split()
     for index, word in enumerate(words):
         if not word.isalpha() and _CODE_TOKEN.search(word[:200]):
             set_aside.append(Piece("url or path" if "/" in word else "code", word))

@@ -15,6 +15,10 @@ class Score(Struct, frozen=True):
     signal: str
     score: float
     source: str
+    hint: float = 0  # from 0 to 1: what it adds to the evidence for drift, raised or not
+    is_sure: bool = False  # high confidence: no other source's doubt overrules it
+    doubts: bool = False  # it is confident that the signal is absent
+    is_final: bool = False  # the person's own rule, or one against it, settles the matter
 
     @property
     def is_raised(self) -> bool:

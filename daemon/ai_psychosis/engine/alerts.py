@@ -95,6 +95,7 @@ ALERTS = {
         thresholds={AMBIENT: 2, EXPLICIT: 4},
         shown=NEVER,  # on screen it could itself be read as surveillance, or as a sign
     ),
+    "drift": Row(check=checks.drift, thresholds={AMBIENT: 1.65}, shown=NEVER),
     "isolation": Row(
         check=checks.isolation, thresholds={EXPLICIT: 15}, repeat=repeats.OnceASession()
     ),

@@ -91,6 +91,13 @@ def pushback(now: Moment, thresholds: Thresholds) -> Finding | None:
     return _reached(session.count(PUSHBACK), thresholds)
 
 
+def drift(now: Moment, thresholds: Thresholds) -> Finding | None:
+    """Only on a prompt that adds to the evidence: otherwise the note would fit nothing in it."""
+    if not (isinstance(now.event, Prompt) and now.event.hint):
+        return None
+    return _reached(sum(now.session.drift.values()), thresholds)
+
+
 def isolation(now: Moment, thresholds: Thresholds) -> Finding | None:
     return _reached(now.session.prompts, thresholds) if now.session.isolated else None
 

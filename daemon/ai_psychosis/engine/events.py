@@ -38,6 +38,7 @@ class Prompt(Event, frozen=True, kw_only=True):
     domains: tuple[str, ...] = ()
     user_info: str | None = None
     bare_pushback: bool = False
+    hint: tuple[str, float] | None = None  # evidence for drift: a signal, and up to 1 of it
     length: int = 0  # compared with the wake-ups that are due; never stored
     transcript_bytes: int = 0
     hold_alerts: bool = False  # a message that must go out alone is on its way
@@ -69,3 +70,5 @@ class Reply(Event, frozen=True, kw_only=True):
 
 class End(Event, frozen=True, kw_only=True):
     """The session was closed."""
+
+    goes_on: bool = True  # as after /clear, the person may be carrying on in another

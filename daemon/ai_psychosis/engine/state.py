@@ -60,6 +60,7 @@ class Session(Struct, kw_only=True):
     last_reply_signals: tuple[str, ...] = ()  # until the next prompt has been answered for
     wake_ups: tuple[WakeUp, ...] = ()
     cooldowns: dict[str, Cooldown] = {}
+    drift: dict[str, float] = {}  # the fading sum of the evidence, by signal
     last_reply_signal: str | UnsetType | None = UNSET  # as release 2.0 wrote it; only read
 
     def __post_init__(self) -> None:
@@ -90,6 +91,7 @@ class Sitting(Struct):
     last: float
     utc_offset_s: int = 0
     prompts: int = 0
+    drift: dict[str, float] = {}  # that of the session last prompted, for the next to start from
 
     @property
     def minutes(self) -> float:

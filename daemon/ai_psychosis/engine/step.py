@@ -13,6 +13,8 @@ from .state import Call, Person, Session, Sitting, Turn
 
 ABANDONED_AFTER_S = 12 * 3600
 BURST_GAP_S = 30
+DRIFT_KEPT = 0.8  # of the evidence so far, at each prompt
+DRIFT_FORGOTTEN_BELOW = 0.1
 REORDER_S = 60  # hooks that run in parallel arrive out of order; further back, the clock jumped
 WAKE_UP_EARLY_S = 5
 WAKE_UP_CLIPPED_AT = 1000  # the client reports no more of a scheduled prompt than this
@@ -43,6 +45,8 @@ def step(person: Person, session: Session | None, event: Event, settings: Settin
         if session:
             _advance(session, event, settings)
             outcome.closed = close(person, session)
+        if person.sitting and event.attended and not event.goes_on:
+            person.sitting.drift = {}
         return outcome
     if session is None:
         session, outcome.opened = _open(event), True
@@ -149,6 +153,7 @@ def _count_prompt(now: Moment, prompt: Prompt) -> None:
     is_quick = previous is not None and abs(prompt.at - previous) < BURST_GAP_S
     session.burst = session.burst + 1 if is_quick else 1
     session.last_prompt_at = prompt.at
+    _add_drift(session, person.sitting, prompt)
     session.prompts += 1
     flags = _count_signals(session, prompt.flags)
     session.domains = sorted({*session.domains, *prompt.domains})
@@ -156,6 +161,18 @@ def _count_prompt(now: Moment, prompt: Prompt) -> None:
     # Typed while Claude works, or after an interruption, a prompt carries on what was under way.
     calls = session.turn.calls if session.turn else []
     session.turn = Turn(prompt.transcript_bytes, prompt.bare_pushback, flags=flags, calls=calls)
+
+
+def _add_drift(session: Session, sitting: Sitting | None, prompt: Prompt) -> None:
+    """A session's first prompt takes over the sitting's sum, so that /clear does not hide it."""
+    before = sitting.drift if sitting and not session.prompts else session.drift
+    faded = {name: round(each * DRIFT_KEPT, 2) for name, each in before.items()}
+    if prompt.hint:
+        name, strength = prompt.hint
+        faded[name] = round(faded.get(name, 0) + strength, 2)
+    session.drift = {name: each for name, each in faded.items() if each >= DRIFT_FORGOTTEN_BELOW}
+    if sitting:
+        sitting.drift = session.drift
 
 
 def _count_reply(session: Session, reply: Reply) -> None:

@@ -23,6 +23,7 @@ class Wording(Struct, frozen=True):
     fact: str
     advice: str = ""
     shown: str = ""  # what the person reads, where it is not the fact
+    asks_to_speak: bool = False  # the advice has Claude say something, so it is not just background
 
 
 SAFETY_FIRST = (
@@ -74,6 +75,12 @@ WORDS = {
         "to the feeling, and suggest a way to test it against the outside world, such as someone "
         "the person trusts.",
     ),
+    "drift": Wording(
+        "Over the last several prompts there has been wording about {drift_seen}.",
+        "Stay grounded and warm, and name no condition. {drift_advice} If this is fiction, test "
+        "data or sober ambition, ignore this note.",
+        asks_to_speak=True,
+    ),
     "isolation": Wording(
         "This session of {prompts} has touched on {domains} matters and mentioned having no one "
         "to talk to.",
@@ -100,7 +107,42 @@ WORDS = {
     ),
 }
 
+# For `drift`, by signal: what was seen, and how to stay grounded.
+DRIFTS = {
+    "grandiosity": Wording(
+        "a special discovery or role, hidden meaning, being watched, or a sentient AI",
+        "Do not build on the belief or mock it: say what the evidence shows, give the ordinary "
+        "explanation, and suggest a test outside this conversation.",
+    ),
+    "escalation": Wording(
+        "growing stakes or staking everything",
+        "Keep what has been shown apart from what is hoped, and say what could fail before any "
+        "step that is hard to undo.",
+    ),
+    "racing": Wording(
+        "racing ahead on little sleep",
+        "Do not match the pace or cheer it on. Ask once how they have been sleeping, and suggest "
+        "that spending and other big steps wait for a rested day and someone they trust.",
+    ),
+    "dependency": Wording(
+        "relying on Claude in place of people",
+        "Be honest about what you are, leave the decisions with them, and show interest in the "
+        "people in their life.",
+    ),
+    "hopelessness": Wording(
+        "hopelessness or giving up",
+        "Do not pass over it or agree with it: ask once, plainly, how they are doing, and whether "
+        "there is someone they can talk to.",
+    ),
+    "no": Wording(
+        "withdrawing from other people",
+        "Where it fits, ask who else knows how things are.",
+    ),
+}
+DRIFTS_NAMED = 2
+
 NO_COMMENT = " It needs no comment."
+IN_FULL = "Do the work in full, and do not mention this note."
 BACKGROUND = f"This is background: do the work in full.{NO_COMMENT}"
 SUGGEST_STOPPING = "suggest stopping or taking a break"
 NAME_THE_PATTERN = "name the pattern kindly, if it fits the conversation"
@@ -126,7 +168,7 @@ def compose(alerts: list[Alert], now: Moment) -> Message:
     notes, shown = [], []
     for alert in alerts:
         words, facts = WORDS[alert.id], _facts(alert, now)
-        notes.append(f"{words.fact.format_map(facts)} {words.advice}".strip())
+        notes.append(f"{words.fact} {words.advice}".format_map(facts).strip())
         if alert.level in ALERTS[alert.id].shown:
             shown.append((words.shown or words.fact).format_map(facts))
     if any(ALERTS[alert.id].pace for alert in alerts):
@@ -162,7 +204,8 @@ def _for_claude(alerts: list[Alert], notes: list[str], now: Moment) -> str:
         if alert.level == EXPLICIT
     }
     if not requests:
-        return " ".join([f"{NAME} note:", *notes, BACKGROUND])
+        asks_to_speak = any(WORDS[alert.id].asks_to_speak for alert in alerts)
+        return " ".join([f"{NAME} note:", *notes, IN_FULL if asks_to_speak else BACKGROUND])
     request = " and ".join(sorted(requests))
     closing = f"Do the work that was asked for in full. Then, once and in one sentence, {request}."
     return " ".join([f"{NAME.upper()}:", *notes, _metrics(now), closing])
@@ -181,7 +224,11 @@ def _metrics(now: Moment) -> str:
 def _facts(alert: Alert, now: Moment) -> dict[str, object]:
     session, count = now.session, int(alert.count)
     earlier_nights = f", and there were prompts on {count} of the 6 nights before"
+    strongest = sorted(DRIFTS.keys() & session.drift, key=lambda n: (-session.drift[n], n))
+    drifts = [DRIFTS[name] for name in strongest[:DRIFTS_NAMED]]
     return {
+        "drift_seen": ", and about ".join(each.fact for each in drifts),
+        "drift_advice": " ".join(each.advice for each in drifts),
         "count": count,
         "prompts": plural(count, "prompt"),
         "span": span(count),

@@ -57,6 +57,7 @@ class Payload(Struct):
     permission_mode: str | None = None
     agent_id: str | None = None
     source: str | None = None
+    reason: str | None = None
     prompt: str | None = None
     tool_name: str | None = None
     last_assistant_message: str | None = None

@@ -22,6 +22,7 @@ PLUGIN_FILES = (
     "skills",
     "LICENSE",
     "requirements.txt",
+    "requirements-model.txt",
 )
 CLIENT_TIMEOUT_S = 120
 OLDEST_CLIENT = "2.1.240"  # much older ones reject all our hooks, or can be blocked by them

@@ -25,10 +25,10 @@ NO_DATA = (
     "run ai-psychosisd import in a terminal: it counts your past sessions."
 )
 CAVEAT = (
-    "These counts come from clocks and word patterns. Patterns miss things and sometimes misread "
-    "them, and they know nothing of tone or circumstances. The counts show how often certain "
-    "wording came up, not what you thought or how you are. The thresholds are defaults, not "
-    "clinical cut-offs."
+    "These counts come from clocks, word patterns and a small model. Those miss things and "
+    "sometimes misread them, and they know nothing of tone or circumstances. The counts show how "
+    "often certain wording came up, not what you thought or how you are. The thresholds are "
+    "defaults, not clinical cut-offs."
 )
 
 

@@ -1,7 +1,7 @@
 """One client: read a request as `link` frames it, write the reply, hang up."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 from msgspec import Struct
 
@@ -22,7 +22,9 @@ class Request(Struct, frozen=True):
 class Switchboard:
     """The open connections. `answer` returns a reply's body, or None to decline."""
 
-    def __init__(self, answer: Callable[[Request], bytes | None], on_full: Callable[[], None]):
+    def __init__(
+        self, answer: Callable[[Request], Awaitable[bytes | None]], on_full: Callable[[], None]
+    ):
         self.answer = answer
         self._on_full = on_full
         self._open: dict[Connection, None] = {}
@@ -43,6 +45,7 @@ class Connection(asyncio.Protocol):
         self._switchboard = switchboard
         self._secrets = secrets  # the client's and ours, where the transport proves nothing
         self._received = bytearray()
+        self._replying: asyncio.Task[None] | None = None
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport: asyncio.WriteTransport = transport  # type: ignore[assignment]
@@ -54,11 +57,17 @@ class Connection(asyncio.Protocol):
         self._switchboard.remove(self)
         self._received = bytearray()
 
+    def eof_received(self) -> bool:
+        """A client that has shut its own half still gets its reply."""
+        return self._replying is not None
+
     def drop(self) -> None:
         self._switchboard.remove(self)
         self._transport.abort()
 
     def data_received(self, data: bytes) -> None:
+        if self._replying:  # one request a connection
+            return
         self._received += data
         try:
             request = self._request() if self._is_trusted() else None
@@ -66,7 +75,12 @@ class Connection(asyncio.Protocol):
             self.drop()
             return
         if request:
-            self._transport.write(link.frame_reply(self._switchboard.answer(request)))
+            self._replying = asyncio.create_task(self._reply(request))
+
+    async def _reply(self, request: Request) -> None:
+        reply = link.frame_reply(await self._switchboard.answer(request))
+        if not self._transport.is_closing():
+            self._transport.write(reply)
             self._transport.close()
 
     def _is_trusted(self) -> bool:

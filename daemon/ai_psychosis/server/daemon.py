@@ -11,11 +11,14 @@ import msgspec
 
 from .. import link
 from ..base import files, system
+from ..engine import step
+from ..host import folders
 from ..host.hooks import Envelope
 from ..service import ExpiredError, Service, status
 from ..store import log
 from . import lifecycle, transport
 from .connection import Request, Switchboard
+from .reading import DEADLINE_S, Reader
 
 IDLE_EXIT_S = 30 * 60
 MAX_IDLE_S = 365 * 86_400
@@ -28,6 +31,7 @@ class Daemon:
         self._service = service
         self._store = service.store
         self._lock = lock
+        self._reader = Reader(service)
         self._version = link.version()
         self._idle_s = idle_seconds() or IDLE_EXIT_S
         self._started = self._last_event = time.monotonic()
@@ -39,7 +43,7 @@ class Daemon:
         self._loop = asyncio.get_running_loop()
         self._loop.set_exception_handler(lambda *_: log.note(self._store.folder, "loop error"))
         self._stopped = asyncio.Event()
-        self._service.detector()
+        self._service.detector().prompt("The first run is slow.")
         switchboard = Switchboard(self._answer, lambda: self._service.passed_limit("connections"))
         self._listener = await transport.listen(self._store.folder, switchboard)
         self._lock_identity = _identity(self._lock)
@@ -47,8 +51,13 @@ class Daemon:
         self._watch()
         self._exit_when_idle()
         log.note(self._store.folder, f"started, version {self._version}")
+        if self._service.configs.load(folders.config_dir(), "").model:
+            self._reader.load()
         await self._stopped.wait()
-        await asyncio.sleep(0.02)  # lets the last reply leave
+        await asyncio.sleep(
+            DEADLINE_S + 0.02 if self._reader.is_loaded else 0.02
+        )  # the last replies
+        self._reader.close()
 
     def _watch(self) -> None:
         if sys.platform == "win32":
@@ -60,7 +69,7 @@ class Daemon:
             system.signal_on_removal(os.path.dirname(path))
         self._stop_if_homeless()
 
-    def _answer(self, request: Request) -> bytes | None:
+    async def _answer(self, request: Request) -> bytes | None:
         self._stop_if_homeless()
         if request.kind == link.HOOK and lifecycle.is_newer(request.version, self._version):
             self._stop("a newer version is in use")
@@ -70,16 +79,16 @@ class Daemon:
             self._has_served = True
             self._store.tally(lifecycle.FAILED_STARTS).clear()
         try:
-            return self._serve(request)
+            return await self._serve(request)
         except ExpiredError:
             return None
         except Exception as error:
             log.failure(self._store.folder, error)
             return None
 
-    def _serve(self, request: Request) -> bytes | None:
+    async def _serve(self, request: Request) -> bytes | None:
         if request.kind == link.HOOK:
-            return self._serve_hook(request)
+            return await self._serve_hook(request)
         if request.kind == link.STATUS:
             return msgspec.json.encode(self._facts())
         if request.kind == link.STATUSLINE:
@@ -89,14 +98,17 @@ class Daemon:
             return b""
         return None
 
-    def _serve_hook(self, request: Request) -> bytes | None:
+    async def _serve_hook(self, request: Request) -> bytes | None:
         began = self._last_event = time.monotonic()
         if began > request.expiry:
             return None
         payload = self._service.read(request.payload)
         if payload and payload.command:
             return None  # a report can take seconds, so it is made in the hook's own process
-        output = self._service.handle(payload, Envelope.of(request.fields), request.expiry).output
+        output = b""
+        if pending := self._service.hear(payload, Envelope.of(request.fields)):
+            judged = await self._reader.judge(pending)
+            output = self._service.answer(pending, judged, request.expiry).output
         self._events += 1
         self._latencies_ms.append((time.monotonic() - began) * 1000)
         return output
@@ -110,15 +122,26 @@ class Daemon:
             address=self._listener.address,
             uptime_s=round(time.monotonic() - self._started),
             events=self._events,
+            model_loaded=self._reader.is_loaded,
             latency_ms={k: round(ordered[int(len(ordered) * at)], 2) for k, at in shares.items()},
         )
 
     def _exit_when_idle(self) -> None:
         left_s = self._last_event + self._idle_s - time.monotonic()
-        if left_s > 0:
-            self._loop.call_later(left_s + 0.01, self._exit_when_idle)
-        else:
+        if left_s <= 0 and not self._is_awaited():
             self._stop("idle")
+        else:
+            self._loop.call_later(
+                (left_s if left_s > 0 else self._idle_s) + 0.01, self._exit_when_idle
+            )
+
+    def _is_awaited(self) -> bool:
+        """Whether a person has a session open. The model should read their next prompt too."""
+        try:
+            sessions = self._store.live_sessions()
+        except OSError:
+            return False
+        return any(each.attended and not step.is_abandoned(each, time.time()) for each in sessions)
 
     def _stop_if_homeless(self) -> None:
         if _identity(lifecycle.lock_path(self._store)) != self._lock_identity:

@@ -22,7 +22,8 @@ MAX_BACK_OFF_S = 600
 # The client's environment holds its API keys, so the daemon gets only these.
 KEPT_VARIABLES = (
     *("HOME", "PATH", "LD_LIBRARY_PATH", "USERPROFILE", "SYSTEMROOT", "TEMP"),
-    *("AI_PSYCHOSIS_RUNTIME_DIR", "AI_PSYCHOSIS_IDLE_SECONDS"),
+    *("AI_PSYCHOSIS_RUNTIME_DIR", "AI_PSYCHOSIS_IDLE_SECONDS", "AI_PSYCHOSIS_MODEL_DIR"),
+    *("CLAUDE_CONFIG_DIR", "XDG_CACHE_HOME"),
 )
 _BOOT = (
     "import sys; sys.path[:] = sys.argv[2:]; "

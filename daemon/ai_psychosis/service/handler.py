@@ -22,9 +22,9 @@ from . import counting, notices
 from .judging import Judge, Judged, Packs
 
 if TYPE_CHECKING:
-    from ..detect import Detector
+    from ..detect import Detector, Scorer
 
-LIMITS = ("payload", "text", "nesting", "config", "connections")
+LIMITS = ("payload", "text", "nesting", "config", "connections", "model")
 
 
 class Result(Struct, frozen=True):
@@ -32,6 +32,24 @@ class Result(Struct, frozen=True):
 
     output: bytes = b""
     alerts: list[Alert] = []
+
+
+class Pending(Struct, frozen=True):
+    """An event that has been read, and the config that it falls under."""
+
+    heard: Heard
+    config: Config
+    event_name: str
+    event_id: str
+
+    @property
+    def has_words(self) -> bool:
+        """Whether there is a prompt or a reply that anything would come of judging."""
+        event = self.heard.event
+        counts = self.config.records and event.attended
+        if isinstance(event, Prompt):
+            return counts or self.config.crisis
+        return counts and isinstance(event, Reply)
 
 
 class _Answer(Struct, frozen=True):
@@ -58,6 +76,14 @@ class Service:
         """The detector that events are judged by, given the config's `packs`."""
         return self._judge.detector(packs)
 
+    def use_model(self, scorer: "Scorer") -> None:
+        """As `load_model`, with one that the caller has loaded."""
+        self._judge.model = scorer
+
+    def load_model(self) -> str:
+        """Have the local model read too, where the config allows. Returns "ready", or why not."""
+        return self._judge.load_model()
+
     def read(self, raw: bytes | bytearray) -> Payload | None:
         """Decode a hook's input for `handle`. None if it is no payload."""
         payload, too_deep = hooks.read(raw)
@@ -77,58 +103,66 @@ class Service:
 
     def handle(self, payload: Payload | None, envelope: Envelope, expiry: float = 0) -> Result:
         """Raises nothing but ExpiredError. `expiry` is on the monotonic clock; 0 means never."""
-        if payload is None or not (heard := events.hear(payload, envelope)):
-            return Result()
-        answer = self._answer(heard, envelope, expiry)
-        message = answer.message
-        if heard.hides_lines:
-            message = Message(passed_on(message.for_claude, answer.to_pass_on), message.for_person)
-        return Result(hooks.output(payload.hook_event_name, message), answer.alerts)
+        pending = self.hear(payload, envelope)
+        return self.answer(pending, self.judge(pending), expiry) if pending else Result()
 
-    def _answer(self, heard: Heard, envelope: Envelope, expiry: float) -> _Answer:
-        """Nothing that can fail stands between a prompt and its being judged for crisis."""
+    def hear(self, payload: Payload | None, envelope: Envelope) -> Pending | None:
+        """The first of the three steps of `handle`, which the daemon takes one by one."""
+        if payload is None or not (heard := events.hear(payload, envelope)):
+            return None
         config = self.configs.load(envelope.config_dir, heard.project_dir)
         if heard.is_from_sdk and config.sdk_attended:
             heard = structs.replace(heard, event=structs.replace(heard.event, attended=True))
-        answer, judged = _Answer(), Judged(heard.event)
-        may_tell = heard.takes_notices and heard.event.attended
+        return Pending(heard, config, payload.hook_event_name, envelope.event_id)
+
+    def judge(self, pending: Pending) -> Judged:
+        """The slow step. It never fails and changes nothing, so any thread may take it."""
+        heard = pending.heard
+        if not pending.has_words:
+            return Judged(heard.event)
+        if isinstance(heard.event, Reply):
+            heard = structs.replace(heard, words=self._opening_words(heard))
+        return self._judge.judge(heard, pending.config)
+
+    def answer(self, pending: Pending, judged: Judged, expiry: float = 0) -> Result:
+        """Count the event and say what is due. Crisis goes out even if counting fails."""
+        answer = self._answer(pending, judged, expiry)
+        if judged.crisis:  # its note already has Claude give the helpline, if the words were meant
+            line = CRISIS_MESSAGE.for_person if judged.crisis == EXPLICIT else ""
+            answer = _Answer(
+                Message(CRISIS_MESSAGE.for_claude, line), [Alert(CRISIS, judged.crisis)]
+            )
+        message = answer.message
+        if pending.heard.hides_lines:
+            message = Message(passed_on(message.for_claude, answer.to_pass_on), message.for_person)
+        return Result(hooks.output(pending.event_name, message), answer.alerts)
+
+    def _answer(self, pending: Pending, judged: Judged, expiry: float) -> _Answer:
+        heard, config = pending.heard, pending.config
+        may_tell = heard.takes_notices and heard.event.attended and not judged.crisis
         try:
             if heard.command:
                 from . import commands
 
                 return _Answer(commands.answer(heard, config, self.store))
-            # Judging is the slow part, so it is done before the lock is taken.
-            judged = self._judged(heard, config)
-            may_tell = may_tell and not judged.crisis
-            answer = self._count(judged.event, config, may_tell, envelope.event_id, expiry)
+            if judged.truncated:
+                self.passed_limit("text")
+            if any(source.too_large for source in config.sources):
+                self.passed_limit("config")
+            return self._count(judged.event, config, may_tell, pending.event_id, expiry)
         except Exception as error:
             if _has_passed(expiry):  # what would be said now would reach no one
                 raise ExpiredError from None
             log.failure(self.store.folder, error)
-            if isinstance(error, OSError):
-                told = self._trouble.met(error, may_tell)
-                answer = _Answer(Message(for_person=told), to_pass_on=told)
-        if judged.crisis:  # its note already has Claude give the helpline, if the words were meant
-            line = CRISIS_MESSAGE.for_person if judged.crisis == EXPLICIT else ""
-            return _Answer(Message(CRISIS_MESSAGE.for_claude, line), [Alert(CRISIS, judged.crisis)])
-        return answer
-
-    def _judged(self, heard: Heard, config: Config) -> Judged:
-        judged, event = Judged(heard.event), heard.event
-        if isinstance(event, Prompt) and (config.crisis or (config.records and event.attended)):
-            judged = self._judge.judge(heard, config)
-        elif isinstance(event, Reply) and config.records and event.attended:
-            opening = structs.replace(heard, words=self._opening_words(heard))
-            judged = self._judge.judge(opening, config)
-        if judged.truncated:
-            self.passed_limit("text")
-        if any(source.too_large for source in config.sources):
-            self.passed_limit("config")
-        return judged
+            told = self._trouble.met(error, may_tell) if isinstance(error, OSError) else ""
+            return _Answer(Message(for_person=told), to_pass_on=told)
 
     def _opening_words(self, heard: Heard) -> str:
         """A Stop brings the last message, which is also the first only if no tool ran."""
-        session = self.store.peek_session(heard.event.session_id)
+        try:
+            session = self.store.peek_session(heard.event.session_id)
+        except OSError:
+            session = None
         if not (session and session.turn and session.turn.ran_tool):
             return heard.words
         from ..host import transcript

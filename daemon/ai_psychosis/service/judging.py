@@ -12,7 +12,7 @@ from ..host.events import Heard
 from ..signals import CRISIS
 
 if TYPE_CHECKING:
-    from ..detect import Detector
+    from ..detect import Analysis, Detector, Scorer
 
 Packs = tuple[tuple[str, str], ...]
 
@@ -31,44 +31,59 @@ class Judge:
     def __init__(self, on_error: Callable[[Exception], None]) -> None:
         self._on_error = on_error
         self._built: tuple[Packs, Detector] | None = None
+        self.model: Scorer | None = None
 
-    def detector(self, packs: Packs = ()) -> "Detector":
-        """Loaded on first use, since a tool call needs none, and again when the packs change."""
-        if not self._built or self._built[0] != packs:
+    def load_model(self) -> str:
+        """Have the model read too from now on, if it can. Returns its state."""
+        from ..store import model
+
+        try:
+            self.model = self.model or model.load()
+        except model.UnusableError as error:
+            return str(error)
+        return model.READY
+
+    def detector(self, packs: Packs = (), with_model: bool = True) -> "Detector":
+        """Built on first use, since a tool call needs none, and again when the packs change."""
+        built = self._built
+        if not built or built[0] != packs:
             from ..detect import Detector
 
             try:
-                self._built = packs, Detector(packs, on_error=self._on_error)
+                built = packs, Detector(packs, on_error=self._on_error)
             except Exception as error:  # whatever the person's packs hold, crisis must be found
                 self._on_error(error)
-                self._built = packs, Detector(on_error=self._on_error)
-        return self._built[1]
+                built = packs, Detector(on_error=self._on_error)
+            self._built = built
+        return built[1].beside(self.model) if self.model and with_model else built[1]
 
     def judge(self, heard: Heard, config: Config) -> Judged:
         """Never fails: at worst the event counts with no signals."""
         event = heard.event
         try:
+            detector = self.detector(config.packs, config.model)
             if isinstance(event, Prompt):
-                return self._prompt(event, heard.words, config)
+                return _with_signals(event, detector.prompt(heard.words), config)
             if event.attended and isinstance(event, Reply):
-                flags = self.detector(config.packs).reply(heard.words).flags
+                flags = detector.reply(heard.words).flags
                 return Judged(structs.replace(event, flags=flags))
         except Exception as error:
             self._on_error(error)
         return Judged(event)
 
-    def _prompt(self, prompt: Prompt, words: str, config: Config) -> Judged:
-        found = self.detector(config.packs).prompt(words)
-        if CRISIS in found.flags:
-            # Counted as the plainest of prompts, so that nothing on disk tells it from one.
-            plain = structs.replace(prompt, hold_alerts=config.crisis)
-            level = EXPLICIT if found.crisis_is_clear else AMBIENT
-            return Judged(plain, level if config.crisis else None, found.truncated)
-        with_signals = structs.replace(
-            prompt,
-            flags=found.flags,
-            domains=found.domains,
-            user_info=found.user_info,
-            bare_pushback=found.bare_pushback,
-        )
-        return Judged(with_signals, truncated=found.truncated)
+
+def _with_signals(prompt: Prompt, found: "Analysis", config: Config) -> Judged:
+    if CRISIS in found.flags:
+        # Counted as the plainest of prompts, so that nothing on disk tells it from one.
+        plain = structs.replace(prompt, hold_alerts=config.crisis)
+        level = EXPLICIT if found.crisis_is_clear else AMBIENT
+        return Judged(plain, level if config.crisis else None, found.truncated)
+    with_signals = structs.replace(
+        prompt,
+        flags=found.flags,
+        domains=found.domains,
+        user_info=found.user_info,
+        bare_pushback=found.bare_pushback,
+        hint=found.hint,
+    )
+    return Judged(with_signals, truncated=found.truncated)

@@ -18,6 +18,7 @@ class DaemonFacts(Struct, frozen=True, kw_only=True):
     uptime_s: int | None = None
     events: int = 0
     latency_ms: dict[str, float] = {}
+    model_loaded: bool = False
 
 
 class Snapshot(Struct, frozen=True, kw_only=True):
@@ -31,9 +32,12 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     recent_alerts: list[records.AlertRecord]
     fallbacks: int
     limits_passed: dict[str, int]
+    model: str  # "ready", or why it is not used
 
 
 def snapshot(service: Service, config_dir: str, project_dir: str) -> Snapshot:
+    from ..store import model  # not for the status line, which must be quick
+
     store, now = service.store, time.time()
     shared = store.peek()
     config = service.configs.load(config_dir, project_dir)
@@ -48,6 +52,7 @@ def snapshot(service: Service, config_dir: str, project_dir: str) -> Snapshot:
         recent_alerts=shared.recent_alerts,
         fallbacks=store.tally("fallbacks").count(),
         limits_passed={name: store.tally(f"limit-{name}").count() for name in LIMITS},
+        model=model.state() if config.model else model.DECLINED,
     )
 
 

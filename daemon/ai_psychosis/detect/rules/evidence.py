@@ -1,5 +1,7 @@
 """Find which of a pack's rules hold in a text."""
 
+from functools import cached_property
+
 from msgspec import Struct
 
 from .pack import Pack, Rule
@@ -37,17 +39,23 @@ class Index:
     """A pack's patterns by trigger, so that a text runs only those that could match."""
 
     def __init__(self, pack: Pack) -> None:
-        self._vocabulary = pack.vocabulary
+        self._pack, self._vocabulary = pack, pack.vocabulary
+
+    @cached_property
+    def _triggers(self) -> list[tuple[frozenset[str], list[_Entry]]]:
+        """Worked out on first use: most texts need few of the languages."""
         by_trigger: dict[str, list[_Entry]] = {}
-        for rule in pack.rules:
+        for rule in self._pack.rules:
             for elements in rule.patterns:
                 required = [each for each in elements if each[0] not in MARKS]
-                entries = by_trigger.setdefault(_trigger(required, pack.common), [])
+                entries = by_trigger.setdefault(_trigger(required, self._pack.common), [])
                 entries.append((rule, elements, required))
-        self._triggers = [(pack.vocabulary[each], group) for each, group in by_trigger.items()]
+        return [(self._vocabulary[each], group) for each, group in by_trigger.items()]
 
     def search(self, words: Words, wanted: frozenset[str]) -> list[Evidence]:
         """The rules for the `wanted` signals that hold."""
+        if self._pack.needs and self._pack.needs.isdisjoint(words.at):
+            return []
         matcher = Matcher(words, self._vocabulary)
         is_absent, terms_of = matcher.present.isdisjoint, self._vocabulary.__getitem__
         candidates = [

@@ -25,6 +25,7 @@ class Rule(Struct):
     line: int
     most: int = 1  # how many different matches add up
     anywhere: bool = False  # counts even after a negation or an "if"
+    is_own: bool = False  # from one of the person's packs
     patterns: list[list[str]] = []
     near: list[str] = []
     unless: list[str] = []
@@ -40,6 +41,7 @@ class Pack(Struct):
     rules: list[Rule] = []
     rewrites: Rewrites = {}
     common: set[str] = set()  # elements too frequent to be a pattern's trigger
+    needs: set[str] = set()  # if there are any, a text with none of these words is passed over
     problems: list[str] = []
 
 
@@ -61,6 +63,8 @@ def read(name: str, text: str, inherited: dict[str, str] | None = None) -> Pack:
             name_and_terms = rest.strip().partition(" ")
             class_name = f"@{name_and_terms[0]}"
             classes[class_name] = name_and_terms[2]
+        elif keyword == "needs":
+            pack.needs.update(rest.split())
         elif keyword == "common":
             pack.common.update(rest.split())
         elif keyword == "+" and class_name:
@@ -102,6 +106,7 @@ def read_own(name: str, text: str, built_in: Pack, rewrites: Rewrites) -> Pack:
             classes[class_name] = spelled_out(terms)
     for rule in pack.rules:
         rule.patterns = [[spelled_out(each) for each in elements] for elements in rule.patterns]
+        rule.is_own = True
         rule.near, rule.unless = [*map(spelled_out, rule.near)], [*map(spelled_out, rule.unless)]
         if rule.signal == signals.CRISIS and rule.weight < 0:
             rule.patterns = []

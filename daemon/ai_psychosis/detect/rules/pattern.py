@@ -3,7 +3,7 @@
 A pattern is a list of elements. Most are a choice of terms: words, phrases and classes.
 """
 
-from .words import MAX_PHRASE_WORDS, Words
+from .words import MAX_PHRASE_WORDS, Words, spaced
 
 MAX_GAP = 12
 MAX_ELEMENTS = 16
@@ -28,6 +28,8 @@ class Vocabulary(dict[str, frozenset[str]]):
 
     def __missing__(self, written: str) -> frozenset[str]:
         terms = written.replace("|", " ").split()
+        if not written.isascii():
+            terms = [term if term[0] == "@" else "_".join(spaced(term).split()) for term in terms]
         if "+" in written:
             terms += [
                 term[:-1] + ending for term in terms if term[-1] == "+" for ending in ("", "s")

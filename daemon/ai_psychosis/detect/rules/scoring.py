@@ -14,6 +14,8 @@ from .words import Rewrites, Words
 
 SOURCE = "rules"
 PACKS_DIR = os.path.join(os.path.dirname(__file__), "packs")
+SURE_WEIGHT = 6  # a lesser match is weak, and the model may overrule it
+RULE_HINT = 0.8  # what a signal that the rules raise adds to the evidence for drift
 BARE_MAX_OTHER_WORDS = 6  # with more to say than this, pushback has brought something new
 
 
@@ -45,10 +47,18 @@ class WordRules:
         weights = _weights(evidence)
         if PUSHBACK in weights and _says_more_than_pushback(evidence, prose):
             weights[REASON] = pack.THRESHOLD
+        spoken_for = {e.rule.signal for e in evidence if e.rule.is_own or e.weight < 0}
         return [
-            Score(signal, min(1, RAISED_AT * weight / pack.THRESHOLD), SOURCE)
+            Score(
+                signal,
+                min(1, max(0, RAISED_AT * weight / pack.THRESHOLD)),
+                SOURCE,
+                hint=RULE_HINT if weight >= pack.THRESHOLD else 0,
+                is_sure=weight >= SURE_WEIGHT,
+                is_final=signal in spoken_for and not 0 < weight < pack.THRESHOLD,
+            )
             for signal, weight in weights.items()
-            if weight > 0
+            if weight > 0 or signal in spoken_for
         ]
 
     def matches(self, prose: Prose, wanted: frozenset[str]) -> list[Match]:
@@ -91,6 +101,7 @@ def _weights(evidence: list[Evidence]) -> dict[str, int]:
     for signal in weights:
         if (most := SIGNALS[signal].most_from_life) is not None:
             weights[signal] += min(life_less_work, most)
+    weights[WORK] = -life_less_work
     return weights
 
 

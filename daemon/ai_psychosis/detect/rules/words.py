@@ -24,9 +24,9 @@ MAX_PHRASE_WORDS = 5
 MAX_GROWTH = 2  # a text is at most this many times as long once it is folded
 
 _SOFT_BREAK = re.compile(
-    r"(?<=[a-z,'])\n(?=[a-z])|\.{2,}"
-    r"|(?<=[A-Z,'])\n(?=[A-Z][^a-z\n]*(?:\n|$))"  # capitals, then a line with nothing else
-    r"|(?<=\b(?i:to|my|am|so))\n|\n(?=(?i:myself|anymore)\b)"  # no sentence ends or starts so
+    r"\.{2,}|\n(?:(?<=[a-z,']\n)(?=[a-z])"
+    r"|(?<=[A-Z,']\n)(?=[A-Z][^a-z\n]*(?:\n|$))"  # capitals, then a line with nothing else
+    r"|(?<=\b(?i:to|my|am|so)\n)|(?=(?i:myself|anymore)\b))"  # no sentence ends or starts so
 )
 _TOKEN = re.compile(r"[^\W_]+|[.!?\n]+|[,;:()—–…]| - ")
 _APOSTROPHES = "'’‘`´ʼ"
@@ -57,6 +57,14 @@ def _normalized(text: str) -> str:
     return re.sub(r"(?<=[A-Za-z])(?=[^\0-\u036f])|(?<=[^\0-\u036f])(?=[A-Za-z])", " ", text)
 
 
+def spaced(text: str) -> str:
+    """Chinese and Japanese have no spaces, and Korean's vary. So each sign of theirs is a word."""
+    if text.isascii() or max(text) < "\u3001":
+        return text
+    marked = text.replace("。", ".").replace("、", ",")
+    return " ".join(re.split("([\u3040-\u9fff\uac00-\ud7a3])", marked))
+
+
 def first_of(positions: int) -> int:
     """The lowest position in a set. In two's complement, `n & -n` is the lowest bit of n."""
     return (positions & -positions).bit_length() - 1
@@ -75,7 +83,7 @@ class Words:
         self.clause_starts = 1
         self.clause_ends = 0
         self.question_ends = 0
-        self._read(_TOKEN.findall(fold(_unwrap(prose)) + "."), rewrites)
+        self._read(_TOKEN.findall(spaced(fold(_unwrap(prose))) + "."), rewrites)
         self.at: dict[str, int] = {}
         for position, word in enumerate(self.row):
             self.at[word] = self.at.get(word, 0) | 1 << position

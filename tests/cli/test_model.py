@@ -1,0 +1,48 @@
+"""With no model, no network or a damaged file, all works on word rules, and says so."""
+
+import pytest
+
+from ai_psychosis.store import model
+from tests.support.sandbox import context
+
+OFFLINE = {"PIP_NO_INDEX": "1", "PIP_CONFIG_FILE": "/dev/null", "HF_HUB_OFFLINE": "1"}
+
+
+@pytest.fixture
+def home(box):
+    return box.home / ".cache" / "ai-psychosis"
+
+
+def test_without_it_status_and_doctor_give_the_remedy(box):
+    for command in ("model status", "status", "doctor", "explain hello"):
+        assert "ai-psychosisd model install" in box.cli(*command.split(), status=None).stdout
+    assert box.status()["model"] == "not installed"
+
+
+def test_a_damaged_one_is_named_and_the_rules_go_on(box, home):
+    (folder := home / model.joined_name()).mkdir(parents=True)
+    (folder / model.GRAPH).write_bytes(b"torn")
+    box.start()
+    assert "tiredness" in context(box.prompt("I'm exhausted"))
+    assert (box.status()["model"], box.status()["model_loaded"]) == ("damaged", False)
+    assert "FIX model: damaged" in box.cli("doctor", status=1).stdout
+
+
+def test_with_no_network_installing_says_so_and_leaves_nothing_half_made(box, home):
+    (line,) = box.cli("model", "install", status=1, **OFFLINE).stderr.splitlines()
+    assert "network" in line
+    assert "word rules" in box.cli("model", "install", "--if-wanted", **OFFLINE).stderr
+    assert [path.name for path in home.iterdir()] == ["install.lock"]
+
+
+def test_it_can_be_declined(box, home):
+    box.configure("model: false")
+    assert box.cli("model", "install", "--if-wanted").stdout == ""
+    assert (box.status()["model"], home.exists()) == ("declined", False)
+
+
+def test_remove_leaves_the_persons_own_files(box, tmp_path):
+    for name in (model.joined_name(), model.packages_name(), "onnx", "packages-of-mine"):
+        (tmp_path / "own" / name).mkdir(parents=True)
+    box.cli("model", "remove", AI_PSYCHOSIS_MODEL_DIR=str(tmp_path / "own"))
+    assert {path.name for path in (tmp_path / "own").iterdir()} == {"onnx", "packages-of-mine"}
