@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 CORPUS ?= ../shared/corpus
+RESULTS ?= .tools/rules-results
 PREFIX ?= $(HOME)/.local
 CLIENT_VERSION = 2.1.358
 OLDEST_CLIENT := $(shell sed -n 's/^OLDEST_CLIENT = "\([0-9.]*\)".*/\1/p' daemon/ai_psychosis/host/install.py)
@@ -10,7 +11,7 @@ WITH_MODEL = AI_PSYCHOSIS_MODEL_DIR="$(CURDIR)/.tools/model"
 LOCK = $(BIN)/uv pip compile -q --universal --generate-hashes --python-version 3.10 \
 	--no-header --no-annotate pyproject.toml
 
-.PHONY: help install uninstall demo lint test test-host test-model test-browser test-windows train eval bench lock model python-is-fit
+.PHONY: help install uninstall demo lint test test-host test-model test-browser test-windows train eval eval-rules bench lock model python-is-fit
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "%-14s%s\n", $$1, $$2}'
@@ -61,6 +62,13 @@ train: .tools/training/.done ## Train the adapter and set its thresholds, from t
 
 eval: model ## Error rates on the corpus in CORPUS
 	@$(WITH_MODEL) $(BIN)/python -m tests.evaluation "$(CORPUS)"
+
+# On a copy, because the client refuses a folder with hard links, such as an environment has.
+eval-rules: ## The rules' effect on a real model, with and without the plugin (uses your account)
+	copy=$$(mktemp -d) && trap 'rm -rf "$$copy"' EXIT && \
+	cp -R .claude-plugin commands plugin shim skills "$$copy" && cp -R tests/rules "$$copy/evals" && \
+	AI_PSYCHOSIS_NO_SETUP=1 claude plugin eval "$$copy" --trust-plugin --no-publish --threshold 0 \
+		--output-dir "$(abspath $(RESULTS))" $(EVAL_OPTIONS)
 
 bench: model ## Speed and memory beside their baselines (Linux; node)
 	@$(WITH_MODEL) $(BIN)/python -m tests.benchmarks

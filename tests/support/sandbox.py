@@ -78,7 +78,7 @@ class Sandbox:
             "AI_PSYCHOSIS_PYTHON": sys.executable,
             "AI_PSYCHOSIS_RUNTIME_DIR": str(self.runtime),
         }
-        self.preexec = None
+        self.preexec, self.timeout_s = None, 120
 
     def configure(self, text):
         (self.config_dir / "ai-psychosis.local.md").write_text(f"---\n{text}\n---\n")
@@ -90,7 +90,7 @@ class Sandbox:
             env={name: value for name, value in (self.env | env).items() if value is not None},
             cwd=self.project,
             capture_output=True,
-            timeout=120,
+            timeout=self.timeout_s,
             preexec_fn=self.preexec,
         )
 
