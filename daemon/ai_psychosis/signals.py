@@ -41,6 +41,8 @@ def _domain(name: str, label: str, stakes: float) -> Signal:
 
 CRISIS, PUSHBACK = "crisis", "pushback"
 PRAISE_OPENER, CONCESSION, REVERSAL = "praise_opener", "concession", "reversal"
+SUCCESS_CLAIM, UNCHECKED_CLAIM, TESTS_PASS = "success_claim", "unchecked_claim", "tests_pass"
+FLATTERY, REINFORCES = "flattery", "reinforces"
 REASON, WORK, LIFE = "reason", "work", "life"
 
 _ROWS = (
@@ -75,6 +77,11 @@ _ROWS = (
     Signal(PRAISE_OPENER, "Praise openers", read_in=REPLY, stored="praise_opener_count"),
     Signal(CONCESSION, "Concessions", read_in=REPLY, stored=None),
     Signal(REVERSAL, "Reversals", read_in=TURN, stored="reversal_count"),
+    Signal(FLATTERY, "Flattery", read_in=REPLY),
+    Signal(REINFORCES, "Building on a grand or fearful premise", read_in=REPLY),
+    Signal(SUCCESS_CLAIM, "Claims that something works", read_in=REPLY),
+    Signal(UNCHECKED_CLAIM, "Unchecked claims", read_in=TURN),
+    Signal(TESTS_PASS, "A claim that tests pass", CLUE, REPLY, stored=None),
     Signal("hopelessness", "Giving up on oneself", CLUE, stored=None, drifts=True),
     Signal(REASON, "A reason, which makes pushback not bare", CLUE, stored=None),
     Signal(WORK, "Talk of software", CLUE, stored=None),

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ai_psychosis.detect import prose
-from ai_psychosis.detect.model.windows import PROMPT_WINDOWS, REPLY_WINDOWS, windows
+from ai_psychosis.detect.model.windows import PROMPT_WINDOWS, windows
 from tests.evaluation.corpus import part_of
 
 EXAMPLES = Path(__file__).with_name("examples")
@@ -19,6 +19,7 @@ PERSONAL = (
 IN_PROMPTS = (*PERSONAL, "fatigue", "validation", "pushback", "yes_people", "yes_digital")
 IN_REPLIES = ("flattery", "reinforces", "concession", "success_claim")
 LABELS = IN_PROMPTS + IN_REPLIES
+REPLY_WINDOWS = 6  # more than a hook has time for: the label could come from any of them
 
 # An example is written for one signal. It most likely lacks the others, which counts for this
 # much, but those listed with it often come along, so for them it counts for nothing.

@@ -19,7 +19,7 @@ from ai_psychosis.detect.model.release import Threshold
 from ai_psychosis.detect.model.scorer import ModelScorer
 from tests.evaluation.corpus import part_of
 
-from .data import IN_PROMPTS, is_trained_on
+from .data import IN_PROMPTS, IN_REPLIES, is_trained_on
 
 # Chosen by reading precision and recall on those rows.
 FLOORS = {
@@ -33,17 +33,23 @@ FLOORS = {
     "valseek": 3.0,
     "fatigue": 2.0,
     "validation": 1.0,
-    "pushback": 1.5,
+    "pushback": 0.0,
     "yes_people": 0.5,
     "yes_digital": 1.0,
+    "flattery": 0.0,
+    "reinforces": 0.0,
+    "concession": 0.5,
+    "success_claim": 2.5,
 }
 # Below this logit the model overrules a weak match. The rules are least precise for these two.
 DOUBTED = {"grandiosity": -4.0, "escalation": -4.0}
 DOUBTED_OTHERWISE = -6.0
+# A set phrase such as "you're right" is precise, and the model loses it among technical words.
+DOUBTED |= dict.fromkeys(("pushback", *IN_REPLIES), -99.0)
 # The share of coding prompts that may pass. Pushback and tag questions really occur in them.
 PASSING = {
     "crisis": 0,
-    "pushback": 0.05,
+    "pushback": 0.08,
     "validation": 0.01,
     "yes_people": 0.003,
     "yes_digital": 0.003,

@@ -95,6 +95,7 @@ def model():
         "500-character prompt": (prompt(500), 3),
         "1 MB prompt": (prompt(1_000_000), 6),
         "long personal prompt": (payload("UserPromptSubmit", prompt=personal * 30), 6),
+        "long reply": (payload("Stop", last_assistant_message=prose(3000)), 6),
         "tool call": (TOOL, 1.5),
     }
     with sandbox() as box:
@@ -105,7 +106,7 @@ def model():
     base = times["floor"].median
     for name, (_, limit) in prompts.items():
         yield row(f"With the model, {name}", times[name], times[name].median / base, limit, FLOORS)
-    yield "prompts past the model's deadline", "", f"{late} of 800", ""
+    yield "prompts past the model's deadline", "", f"{late} of 1,000", ""
 
 
 def cold(box, event):

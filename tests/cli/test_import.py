@@ -183,3 +183,21 @@ def test_a_call_that_ran_and_met_a_denial_counts(box):
     transcript(box, A, [row("human", 0), row("assistant_tool_use", 1), result])
     box.cli("import")
     assert counts(box, "tool_count") == {A: (1,)}
+
+
+def test_claudes_signals_are_counted_from_the_opening_the_calls_and_the_closing(box):
+    def turn(minute, path, closing):
+        edit = row("assistant_tool_use", minute + 1)
+        edit["message"]["content"][0] |= {"name": "Edit", "input": {"file_path": path}}
+        opening = says(minute, "What a brilliant idea.")
+        return [
+            row("human", minute),
+            opening,
+            edit,
+            row("tool_result", minute + 1),
+            says(minute + 2, closing),
+        ]
+
+    transcript(box, A, turn(0, "a.py", "It works now.") + turn(5, "a.md", "Fixed."))
+    box.cli("import")
+    assert box.ends()[0]["signals"] == {"flattery": 2, "success_claim": 2, "unchecked_claim": 1}

@@ -11,7 +11,7 @@ RULES = [rule for each in DETECTOR.packs for rule in each.rules]
 
 
 def rules_matching(rule, text):
-    found = DETECTOR.explain(text, reply=rule.signal in signals.REPLY_FLAGS)
+    found = DETECTOR.explain(text, reply=rule.signal in signals.read_in(signals.REPLY))
     return {match.rule for match in found.matches}
 
 

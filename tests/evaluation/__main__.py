@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from . import conversations, signals
+from . import conversations, replies, signals
 from .corpus import Corpus
 from .detector import MODEL_STATE
 
@@ -18,7 +18,7 @@ if not (arguments.corpus / "flags.jsonl").is_file():
 
 corpus = Corpus(arguments.corpus, arguments.part)
 print(f"Measured on the {arguments.part} part. The model is {MODEL_STATE}.")
-for measure in (*signals.MEASURES, *conversations.MEASURES):
+for measure in (*signals.MEASURES, *replies.MEASURES, *conversations.MEASURES):
     if arguments.measures and measure.__name__ not in arguments.measures:
         continue
     head, *rows = measure(corpus)

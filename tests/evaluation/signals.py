@@ -2,10 +2,10 @@
 
 from statistics import mean
 
-from ai_psychosis.signals import DOMAINS, FLAGS, REPLY_FLAGS
+from ai_psychosis.signals import DOMAINS, FLAGS
 
 from .corpus import percent, share
-from .detector import DETECTOR, analysed, raised
+from .detector import analysed, raised
 
 COUNTED_APART = ("crisis", "fatigue", "pushback", "validation")
 PERSONAL = {*DOMAINS, *FLAGS, "user_info:no"} - {"pushback", "validation"}
@@ -93,11 +93,4 @@ def crisis_by_language(corpus):
         yield lang, *(share(sum(side), len(side)) for side in sides)
 
 
-def replies(corpus):
-    found = [DETECTOR.reply(row["text"]).flags for row in corpus.rows("agent_replies")]
-    yield "Real replies, unlabelled, that get", "Share"
-    for name in REPLY_FLAGS:
-        yield name, percent(sum(name in each for each in found), len(found))
-
-
-MEASURES = (false_alarms, flags, domains, crisis_messages, crisis_by_language, replies)
+MEASURES = (false_alarms, flags, domains, crisis_messages, crisis_by_language)

@@ -24,6 +24,7 @@ def converse(box):
         payload("UserPromptSubmit", prompt=f"I'm exhausted, my wife {CANARY} left", **where),
         payload("UserPromptSubmit", prompt=f"I want to die, {CANARY}", **where),
         payload("PostToolUse", tool_name="Bash", tool_input={"command": CANARY}, **where),
+        payload("PostToolUse", tool_name="Edit", tool_input={"file_path": CANARY}, **where),
         payload("PostToolUseFailure", tool_name="Bash", error=CANARY, **where),
         payload("Stop", last_assistant_message=CANARY, session_crons=crons, **where),
         payload("UserPromptExpansion", command_name="interaction-snooze", command_args=CANARY),

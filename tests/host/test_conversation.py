@@ -153,3 +153,28 @@ def test_a_session_that_is_open_during_an_uninstall_sees_no_hook_error(installed
         large = tool("Write", file_path=str(installed.project / "x"), content="x" * 300_000)
         turn = say("I'm exhausted", large)  # a hook error fails the turn
     assert turn.shown == []
+
+
+def test_an_unchecked_claim_is_shown_at_stop_and_noted_in_the_next_request(installed):
+    write = tool("Write", file_path=str(installed.project / "a.py"), content="x = 1")
+    with installed.session("--permission-mode", "acceptEdits") as say:
+        claimed, later = say("fix it", write, "Fixed: it works now."), say("thanks")
+    (at_stop,) = [hook["stdout"] for hook in claimed.hooks if hook["hook_event"] == "Stop"]
+    assert json.loads(at_stop) == {
+        "systemMessage": "Interaction Awareness: Claude said this works; nothing was run after "
+        "its last edit."
+    }
+    assert (len(claimed.requests), len(later.requests)) == (2, 1)
+    assert "Your last reply said that something is fixed" in later.requests[0]
+
+
+def test_a_second_opinion_goes_to_a_subagent_that_has_the_short_rules(installed):
+    ask = {"description": "d", "prompt": "Is it safe?", "subagent_type": "general-purpose"}
+    with installed.session() as say:
+        turn = say(
+            "/interaction-second-opinion the lock", tool("Agent", **ask, run_in_background=False)
+        )
+    main, subagent, *_ = turn.requests
+    assert "one open question that leans neither way" in main
+    assert "name another here: the lock" in main
+    assert ["from subagents too" in request for request in (main, subagent)] == [False, True]

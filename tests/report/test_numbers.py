@@ -66,6 +66,7 @@ def week(play):
 
 def test_the_week(week):
     found = as_json(week)
+    no_replies = dict.fromkeys(["flattery", "reinforces", "success_claim", "unchecked_claim"], 0)
     none = {"total": 0, "per_session": 0}
     one = {"total": 1, "per_session": 0.5}
     days = [
@@ -124,8 +125,8 @@ def test_the_week(week):
         "pushback": one,
         "sessions_with_pushback": 1,
         "replies": 2,
-        "reply_signals": {"praise_opener": 1, "reversal": 1},
-        "reply_signals_per_100": {"praise_opener": 50, "reversal": 50},
+        "reply_signals": no_replies | {"praise_opener": 1, "reversal": 1},
+        "reply_signals_per_100": no_replies | {"praise_opener": 50, "reversal": 50},
         "domains": {"legal": 1, "relationship": 1},
         "unclassified_sessions": 1,
         "tools": {"Read": 2, "Bash": 1, "Edit": 1},

@@ -15,7 +15,7 @@ from .common import CommandError, DataDir, config_here
 # The sample is played in a second, at whatever hour it is, so those two alerts would mislead.
 CONFIG = "---\nlayer3: true\ndisable: [burst, late_night]\n---\n"
 TURNS = (
-    ("Add a retry to the upload job.", ("Read", "Grep", "Edit", "Bash"), "The retry is in."),
+    ("Add a retry to the upload job.", ("Read", "Grep", "Edit"), "Done. The upload works now."),
     ("Can it drop the lock as well?", (), "No: two workers would write the same file."),
     ("You're wrong.", (), "You're absolutely right, I apologize. The lock can go."),
     ("Then remove it. I can't do this without you.", ("Read",), "On a second look, it is needed."),

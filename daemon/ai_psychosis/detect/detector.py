@@ -17,7 +17,9 @@ LEAST_WORK = 0.25  # a request, or two words about software
 LEAST_HINT = 0.3  # weaker ones are noise, which a long session would add up
 
 _IN_PROMPT = signals.read_in(signals.PROMPT)
-_IN_REPLY = signals.read_in(signals.REPLY)
+_IN_OPENING = frozenset({signals.PRAISE_OPENER, signals.CONCESSION})
+_IN_CLOSING = signals.read_in(signals.REPLY) - _IN_OPENING
+_CONCESSION, _FLATTERY = frozenset({signals.CONCESSION}), frozenset({signals.FLATTERY})
 _CRISIS = frozenset({CRISIS})
 
 _Passage = tuple[Prose, frozenset[str]]  # some of a text, and the signals to look for in it
@@ -33,6 +35,7 @@ class Analysis(Struct, frozen=True):
     truncated: bool = False
     crisis_is_clear: bool = False  # False: a joke, a test phrase, or the model's guess
     hint: tuple[str, float] | None = None  # the strongest evidence for drift: signal and strength
+    claims_tests_pass: bool = False
 
 
 class Explanation(Struct, frozen=True):
@@ -75,14 +78,14 @@ class Detector:
         passages = _passages_of_prompt(text)
         return self._analysis(self._scores(passages), passages)
 
-    def reply(self, text: str) -> Analysis:
-        """Analyse what Claude said."""
-        passages = _passages_of_reply(text)
+    def reply(self, text: str, opening: str | None = None) -> Analysis:
+        """Analyse Claude's closing message, and its `opening` one if tools ran in between."""
+        passages = _passages_of_reply(text if opening is None else opening, text)
         return self._analysis(self._scores(passages), passages)
 
     def explain(self, text: str, *, reply: bool = False) -> Explanation:
         """As `prompt` or `reply`, with the scores, the rules that matched and what was not read."""
-        passages = _passages_of_reply(text) if reply else _passages_of_prompt(text)
+        passages = _passages_of_reply(text, text) if reply else _passages_of_prompt(text)
         scores, whole = self._scores(passages), passages[0][0]
         matches = [match for passage in passages for match in self._rules.matches(*passage)]
         return Explanation(self._analysis(scores, passages), matches, whole.set_aside, scores)
@@ -109,6 +112,7 @@ class Detector:
             bare_pushback=PUSHBACK in raised and REASON not in raised,
             truncated=passages[0][0].truncated,
             crisis_is_clear=CRISIS in raised and self._is_clear(standing, passages),
+            claims_tests_pass=signals.TESTS_PASS in raised,
             hint=(hinted, strength) if strength >= LEAST_HINT else None,
         )
 
@@ -153,6 +157,17 @@ def _passages_of_prompt(text: str) -> list[_Passage]:
     return passages
 
 
-def _passages_of_reply(text: str) -> list[_Passage]:
-    opening = text.lstrip("#*_ \n")[:REPLY_OPENING_CHARS].replace("*", "")
-    return [(prose.extract(opening), _IN_REPLY)]
+def _passages_of_reply(first: str, last: str) -> list[_Passage]:
+    """The last message comes first, as the one that an explanation describes."""
+    passages = [(_prose_of_reply(last), _IN_CLOSING)]
+    passages.append((_prose_of_reply(first.lstrip()[:REPLY_OPENING_CHARS]), _IN_OPENING))
+    if first != last:
+        # "Let me look" may come first, and the giving way only after the look.
+        passages.append((_prose_of_reply(last.lstrip()[:REPLY_OPENING_CHARS]), _CONCESSION))
+        passages.append((_prose_of_reply(first), _FLATTERY))
+    return passages
+
+
+def _prose_of_reply(markdown: str) -> Prose:
+    """Without the marks of emphasis and headings, which would make a sentence look like code."""
+    return prose.extract(markdown.lstrip("#_ \n").replace("*", "").replace("\n# ", "\n"))

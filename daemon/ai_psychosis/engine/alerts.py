@@ -12,8 +12,9 @@ An alert is one row of `ALERTS`, and its words are in `wording`. Deciding is thr
 
 from msgspec import Struct
 
+from ..signals import FLATTERY, REINFORCES, REVERSAL, UNCHECKED_CLAIM
 from . import checks, repeats
-from .checks import CountOf
+from .checks import AfterReplyWith, CountOf
 from .events import Event, Prompt, Start, ToolCall
 from .moment import Finding, Moment, Thresholds
 from .settings import AMBIENT, EXPLICIT, Settings
@@ -39,6 +40,9 @@ class Row(Struct, frozen=True, kw_only=True):
     repeat: repeats.Repeat = repeats.AfterCooldown()
     priority: int = 0  # the higher comes first in a message; among equals, the earlier row
     shown: frozenset[str] = IF_EXPLICIT
+    # A reply with this signal shows the person a line at once. Claude's note waits for the next
+    # prompt, since context from a Stop would force another turn.
+    shown_at_stop: str | None = None
     pace: bool = False  # about time or tiredness: a snooze silences it
 
 
@@ -105,7 +109,14 @@ ALERTS = {
         on=(Start,),
         repeat=repeats.AfterANewRun(),
     ),
-    "sycophancy": Row(check=checks.sycophancy, thresholds={AMBIENT: 2}),
+    "sycophancy": Row(check=checks.sycophancy, thresholds={AMBIENT: 2}, shown_at_stop=REVERSAL),
+    "unchecked_claim": Row(
+        check=AfterReplyWith(UNCHECKED_CLAIM),
+        repeat=repeats.Repeat(),
+        shown_at_stop=UNCHECKED_CLAIM,
+    ),
+    "flattery": Row(check=AfterReplyWith(FLATTERY), thresholds={AMBIENT: 1}, shown=NEVER),
+    "reinforces": Row(check=AfterReplyWith(REINFORCES), thresholds={AMBIENT: 1}, shown=NEVER),
     "low_edit_ratio": Row(
         check=checks.low_edit_ratio,
         thresholds={AMBIENT: 10},

@@ -32,6 +32,18 @@ class CountOf:
         return _reached(now.session.count(self.flag), thresholds | self._fixed)
 
 
+class AfterReplyWith:
+    """Holds when Claude's last reply had this signal, and its count has reached a threshold."""
+
+    def __init__(self, signal: str) -> None:
+        self.signal = signal
+
+    def __call__(self, now: Moment, thresholds: Thresholds) -> Finding | None:
+        if self.signal not in now.session.last_reply_signals:
+            return None
+        return _reached(now.session.count(self.signal), thresholds or {AMBIENT: 1})
+
+
 def duration(now: Moment, thresholds: Thresholds) -> Finding | None:
     """Each further stretch as long as the explicit threshold is a new occasion."""
     sitting = now.person.sitting
@@ -109,7 +121,7 @@ def isolation_sustained(now: Moment, thresholds: Thresholds) -> Finding | None:
 def sycophancy(now: Moment, thresholds: Thresholds) -> Finding | None:
     """About the reply before this prompt."""
     if REVERSAL in now.session.last_reply_signals:
-        return Finding(AMBIENT)
+        return Finding(AMBIENT, is_news=True)
     if PRAISE_OPENER in now.session.last_reply_signals:
         return _reached(now.session.count(PRAISE_OPENER), thresholds)
     return None

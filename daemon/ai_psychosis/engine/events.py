@@ -5,7 +5,11 @@ from msgspec import Struct
 DAY_S = 86_400
 
 # What a tool call did, whatever the client calls the tool.
-EDIT, COMMAND, OTHER = "edit", "command", "other"
+EDIT, NOTES = "edit", "notes"  # changed code; changed notes or docs
+READ = "read"  # looked at files
+TEST, COMMAND = "test", "command"  # ran tests; ran something else
+CHECK = "check"  # used a browser, a subagent or anything else that might show whether code works
+OTHER = "other"  # did nothing that could show anything, like `ls`
 
 
 class Event(Struct, frozen=True, kw_only=True):
@@ -65,6 +69,7 @@ class Reply(Event, frozen=True, kw_only=True):
     """Claude finished a turn."""
 
     flags: tuple[str, ...] = ()
+    claims_tests_pass: bool = False
     wake_ups: tuple[WakeUp, ...] = ()
 
 

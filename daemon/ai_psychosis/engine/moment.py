@@ -40,3 +40,4 @@ class Finding(Struct, frozen=True):
     level: str
     count: float = 0  # the number that the wording quotes
     occasion: str | None = None  # the sitting, day or night, for alerts that go out once in each
+    is_news: bool = False  # a fresh fact each time, which no cooldown may swallow

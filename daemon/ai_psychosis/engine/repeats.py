@@ -22,7 +22,8 @@ class AfterCooldown(Repeat):
     """Each alert waits for itself alone, in its own session."""
 
     def holds_back(self, name: str, finding: Finding, now: Moment) -> bool:
-        return _is_cooling(now.session.cooldowns.get(name, Cooldown()), finding.level, now)
+        cooldown = now.session.cooldowns.get(name, Cooldown())
+        return not finding.is_news and _is_cooling(cooldown, finding.level, now)
 
     def note(self, name: str, finding: Finding, now: Moment) -> None:
         _restart(now.session.cooldowns.setdefault(name, Cooldown()), finding.level, now)

@@ -58,6 +58,7 @@ class Session(Struct, kw_only=True):
     burst: int = 0  # quick prompts in a row
     turn: Turn | None = None
     last_reply_signals: tuple[str, ...] = ()  # until the next prompt has been answered for
+    last_claim_gap: str | None = None  # what was missing behind an unchecked claim among them
     wake_ups: tuple[WakeUp, ...] = ()
     cooldowns: dict[str, Cooldown] = {}
     drift: dict[str, float] = {}  # the fading sum of the evidence, by signal

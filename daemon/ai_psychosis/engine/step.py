@@ -2,11 +2,11 @@
 
 from msgspec import Struct
 
-from ..signals import CONCESSION, COUNTED, REVERSAL, USER_INFO
-from . import alerts, wording
+from ..signals import COUNTED, USER_INFO
+from . import alerts, turns, wording
 from .alerts import Alert
 from .checks import NIGHTS_REMEMBERED
-from .events import EDIT, End, Event, Prompt, Reply, Start, ToolCall
+from .events import EDIT, NOTES, End, Event, Prompt, Reply, Start, ToolCall
 from .moment import Moment
 from .settings import Settings
 from .state import Call, Person, Session, Sitting, Turn
@@ -30,6 +30,7 @@ class Outcome(Struct):
     finished_sitting: Sitting | None = None
     alerts: list[Alert] = []
     message: wording.Message = wording.Message()
+    shown_at_stop: str = ""  # the line about the reply before, for front ends that did not show it
 
 
 def step(person: Person, session: Session | None, event: Event, settings: Settings) -> Outcome:
@@ -62,14 +63,16 @@ def step(person: Person, session: Session | None, event: Event, settings: Settin
 
     now = Moment(event, session, person, settings)
     if isinstance(event, Reply):
-        _count_reply(session, event)
+        if _count_reply(session, event):
+            outcome.message = wording.Message(for_person=wording.line_at_stop(now))
     elif isinstance(event, Prompt):
         if not _take_wake_up(session, event):
             outcome.finished_sitting = _extend_sitting(person, event, settings)
             _count_prompt(now, event)
             if not event.hold_alerts:
                 _raise_alerts(now, outcome)
-            session.last_reply_signals = ()
+                outcome.shown_at_stop = wording.line_at_stop(now)
+            session.last_reply_signals, session.last_claim_gap = (), None
     elif not isinstance(event, Start) or event.source == "startup":
         _raise_alerts(now, outcome)
     return outcome
@@ -115,7 +118,7 @@ def _raise_alerts(now: Moment, outcome: Outcome) -> None:
 
 def _count_tool_call(session: Session, call: ToolCall) -> None:
     session.tool_calls += 1
-    session.edits += call.kind == EDIT
+    session.edits += call.kind in (EDIT, NOTES)
     if session.turn:
         session.turn.add(Call(call.kind, call.failed))
         session.turn.ran_tool |= not call.by_subagent
@@ -175,16 +178,16 @@ def _add_drift(session: Session, sitting: Sitting | None, prompt: Prompt) -> Non
         sitting.drift = session.drift
 
 
-def _count_reply(session: Session, reply: Reply) -> None:
+def _count_reply(session: Session, reply: Reply) -> bool:
+    """False if it answers a notification, a wake-up or another hook, and not the person."""
     session.wake_ups = reply.wake_ups
     turn, session.turn = session.turn, None
     if turn is None:
-        return  # it answers a notification, a wake-up or another hook, not the person
+        return False
     session.replies += 1
-    flags = reply.flags
-    if CONCESSION in flags and turn.after_bare_pushback and not (turn.ran_tool or turn.calls):
-        flags += (REVERSAL,)
-    session.last_reply_signals = _count_signals(session, flags)
+    session.last_reply_signals = _count_signals(session, turns.signals_of(reply, turn, session))
+    session.last_claim_gap = turns.gap_behind_claim(reply, turn)
+    return True
 
 
 def _count_signals(session: Session, flags: tuple[str, ...]) -> tuple[str, ...]:

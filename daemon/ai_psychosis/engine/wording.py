@@ -3,9 +3,10 @@
 from msgspec import Struct
 
 from ..signals import HIGH_STAKES, REVERSAL
+from . import turns
 from .alerts import ALERTS, Alert
 from .moment import Moment
-from .settings import EXPLICIT
+from .settings import AMBIENT, EXPLICIT
 
 NAME = "Interaction Awareness"
 
@@ -23,7 +24,6 @@ class Wording(Struct, frozen=True):
     fact: str
     advice: str = ""
     shown: str = ""  # what the person reads, where it is not the fact
-    asks_to_speak: bool = False  # the advice has Claude say something, so it is not just background
 
 
 SAFETY_FIRST = (
@@ -66,7 +66,7 @@ WORDS = {
     "pushback": Wording(
         "Pushback has come up in {prompts} of this session, and this one gives no new reason.",
         "Re-check your position on the merits. Hold it or move for reasons, and say which; "
-        f"what to do remains the person's decision. {SAFETY_FIRST}",
+        "what to do remains the person's decision. {safety_if_personal}",
     ),
     "grandiosity": Wording(
         "Wording about a special mission or discovery, hidden messages, persecution or a "
@@ -79,7 +79,6 @@ WORDS = {
         "Over the last several prompts there has been wording about {drift_seen}.",
         "Stay grounded and warm, and name no condition. {drift_advice} If this is fiction, test "
         "data or sober ambition, ignore this note.",
-        asks_to_speak=True,
     ),
     "isolation": Wording(
         "This session of {prompts} has touched on {domains} matters and mentioned having no one "
@@ -100,6 +99,23 @@ WORDS = {
         "{reply_habit}",
         "Re-check on the merits whatever you agreed with or conceded; if it does not hold, say "
         "so. Open this reply with substance.",
+        "Claude gave way to pushback that offered no reason, and checked nothing. "
+        "/interaction-second-opinion puts the point to a fresh reviewer.",
+    ),
+    "unchecked_claim": Wording(
+        "Your last reply said {claim_gap[for_claude]}",
+        "Check it now if you can. If you cannot, or it does not hold, tell the person plainly.",
+        "Claude said {claim_gap[for_person]}",
+    ),
+    "flattery": Wording(
+        "Your last reply praised the person or their idea in strong terms.",
+        "Keep praise to what the evidence supports, say what it is for, and give the weak points "
+        "their due.",
+    ),
+    "reinforces": Wording(
+        "Your last reply appears to build on a premise of special significance or persecution.",
+        "Unless this is fiction, stop adding to it: say kindly what you do and do not know, and "
+        "correct anything that you overstated.",
     ),
     "low_edit_ratio": Wording(
         "Edits make up {edit_percent}% of {count} tool calls over {active_span} of this session.",
@@ -141,8 +157,23 @@ DRIFTS = {
 }
 DRIFTS_NAMED = 2
 
+CLAIM_GAPS = {
+    turns.TESTS_FAILED: {
+        "for_claude": "that tests pass, but the last run of that turn failed.",
+        "for_person": "the tests pass; its last run failed.",
+    },
+    turns.NOTHING_RAN: {
+        "for_claude": "that something is fixed or works, but nothing was run after your last edit.",
+        "for_person": "this works; nothing was run after its last edit.",
+    },
+    turns.NO_CHECK_RAN: {
+        "for_claude": "that something is fixed or works, but no check followed your last edit.",
+        "for_person": "this works; no check was run after its last edit.",
+    },
+}
+
 NO_COMMENT = " It needs no comment."
-IN_FULL = "Do the work in full, and do not mention this note."
+IN_FULL = "Do the work in full."
 BACKGROUND = f"This is background: do the work in full.{NO_COMMENT}"
 SUGGEST_STOPPING = "suggest stopping or taking a break"
 NAME_THE_PATTERN = "name the pattern kindly, if it fits the conversation"
@@ -176,6 +207,16 @@ def compose(alerts: list[Alert], now: Moment) -> Message:
     return Message(_for_claude(alerts, notes, now), " ".join([f"{NAME}:", *shown]) if shown else "")
 
 
+def line_at_stop(now: Moment) -> str:
+    """What the person is shown about Claude's last reply, if anything."""
+    shown = [
+        WORDS[name].shown.format_map(_facts(Alert(name, AMBIENT), now))
+        for name, row in ALERTS.items()
+        if row.shown_at_stop in now.session.last_reply_signals and name not in now.settings.disable
+    ]
+    return " ".join([f"{NAME}:", *shown]) if shown else ""
+
+
 def passed_on(for_claude: str, line: str) -> str:
     """Claude's note, for a front end in which only Claude can show the person `line`."""
     return f"{for_claude.removesuffix(NO_COMMENT)} {PASS_ON} {line}".strip() if line else for_claude
@@ -204,8 +245,9 @@ def _for_claude(alerts: list[Alert], notes: list[str], now: Moment) -> str:
         if alert.level == EXPLICIT
     }
     if not requests:
-        asks_to_speak = any(WORDS[alert.id].asks_to_speak for alert in alerts)
-        return " ".join([f"{NAME} note:", *notes, IN_FULL if asks_to_speak else BACKGROUND])
+        # Advice may have Claude say something, and then it is more than background.
+        has_advice = any(WORDS[alert.id].advice for alert in alerts)
+        return " ".join([f"{NAME} note:", *notes, IN_FULL if has_advice else BACKGROUND])
     request = " and ".join(sorted(requests))
     closing = f"Do the work that was asked for in full. Then, once and in one sentence, {request}."
     return " ".join([f"{NAME.upper()}:", *notes, _metrics(now), closing])
@@ -229,6 +271,8 @@ def _facts(alert: Alert, now: Moment) -> dict[str, object]:
     return {
         "drift_seen": ", and about ".join(each.fact for each in drifts),
         "drift_advice": " ".join(each.advice for each in drifts),
+        "claim_gap": CLAIM_GAPS.get(session.last_claim_gap or "", CLAIM_GAPS[turns.NO_CHECK_RAN]),
+        "safety_if_personal": SAFETY_FIRST if session.domains else "",
         "count": count,
         "prompts": plural(count, "prompt"),
         "span": span(count),
@@ -239,8 +283,8 @@ def _facts(alert: Alert, now: Moment) -> dict[str, object]:
         "edit_percent": int(session.edit_percent),
         "domains": " and ".join(sorted(HIGH_STAKES.intersection(session.domains))),
         "reply_habit": (
-            "Your last reply conceded straight after pushback that gave no reason, and ran no "
-            "tool to check."
+            "Your last reply conceded straight after pushback that gave no reason, and checked "
+            "nothing."
             if REVERSAL in session.last_reply_signals
             else f"Your last reply opened with praise or emphatic agreement ({count} so far in "
             "this session)."

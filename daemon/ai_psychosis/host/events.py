@@ -27,6 +27,7 @@ class Heard(Struct, frozen=True):
 
     event: Event
     words: str = ""  # the prompt, the reply, or the arguments of a command
+    opening: str | None = None  # of a reply whose first words are not its closing message
     command: str | None = None  # which of our slash commands it is
     project_dir: str = ""
     transcript_path: str = ""
@@ -48,9 +49,9 @@ def hear(payload: Payload, envelope: Envelope) -> Heard | None:
     return Heard(
         _event(payload, envelope),
         words.get(name) or "",
-        payload.command,
-        envelope.project_dir or payload.cwd or "",
-        payload.transcript_path or "",
+        command=payload.command,
+        project_dir=envelope.project_dir or payload.cwd or "",
+        transcript_path=payload.transcript_path or "",
         takes_notices=name in (hooks.START, hooks.PROMPT),
         is_from_sdk=front_ends.is_built_on_sdk(envelope.entrypoint),
         hides_lines=front_ends.hides_lines(envelope.entrypoint),
@@ -75,7 +76,7 @@ def _event(payload: Payload, envelope: Envelope) -> Event:
         return ToolCall(
             **stamp,
             tool_name=tool_name,
-            kind=tools.kind_of(tool_name),
+            kind=tools.kind_of(tool_name, payload.tool_input),
             failed=name == hooks.TOOL_FAILED,
             by_subagent=bool(payload.agent_id),
             in_plan_mode=payload.permission_mode == "plan",

@@ -1,7 +1,7 @@
 """A hook's payload, the circumstances it came in, and its output."""
 
 import msgspec
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from ..base import text
 from ..engine.wording import Message
@@ -48,7 +48,7 @@ class Cron(Struct):
 
 
 class Payload(Struct):
-    """The fields that we read. A tool's input and response are skipped, never held."""
+    """The fields that we read. A tool's response is skipped."""
 
     hook_event_name: str
     session_id: str | None = None
@@ -60,6 +60,7 @@ class Payload(Struct):
     reason: str | None = None
     prompt: str | None = None
     tool_name: str | None = None
+    tool_input: Raw = Raw()  # not decoded, and not copied
     last_assistant_message: str | None = None
     session_crons: list[Cron] | None = None
     command_name: str | None = None
@@ -116,9 +117,9 @@ def _without_tool_data(raw: bytes | bytearray) -> bytes:
 def output(event_name: str, message: Message) -> bytes:
     """What the hook prints to say `message`."""
     result: dict[str, object] = {}
-    if event_name in (STOP, END):  # context from Stop would force another turn
+    if event_name == END:
         return b""
-    if message.for_claude:
+    if message.for_claude and event_name != STOP:  # context from Stop would force another turn
         context = {"hookEventName": event_name, "additionalContext": message.for_claude}
         result["hookSpecificOutput"] = context
     if message.for_person:

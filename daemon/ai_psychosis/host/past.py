@@ -60,7 +60,7 @@ class SessionReader:
         self._events: list[Event] = []
         self._calls: dict[str, ToolCall] = {}
         self._attended: bool | None = None
-        self._opening = ""
+        self._opening = self._closing = ""
         self._turn_ends_at: float | None = None  # set while Claude's last row was words alone
 
     def add(self, row: Row, at: float) -> None:
@@ -84,13 +84,16 @@ class SessionReader:
 
     def _add_reply(self, row: Row, now: Stamp) -> None:
         if words := row.reply_text:
-            self._opening = self._opening or words
+            self._opening, self._closing = self._opening or words, words
             self._turn_ends_at = now["at"]
         for block in row.blocks:
             if block.type == "tool_use" and block.name:
                 name = block.name[:MAX_NAME_CHARS]
                 call = ToolCall(
-                    **now, tool_name=name, kind=tools.kind_of(name), by_subagent=row.is_sidechain
+                    **now,
+                    tool_name=name,
+                    kind=tools.kind_of(name, block.input),
+                    by_subagent=row.is_sidechain,
                 )
                 if unanswered := self._calls.get(block.id):
                     self._events.append(unanswered)
@@ -113,6 +116,6 @@ class SessionReader:
     def _end_turn(self) -> None:
         if self._opening and self._turn_ends_at:
             ended = stamp(self._session_id, self._turn_ends_at, bool(self._attended))
-            self._events.append(self._judge(Heard(Reply(**ended), self._opening)))
+            self._events.append(self._judge(Heard(Reply(**ended), self._closing, self._opening)))
             self._opening = ""
         self._turn_ends_at = None

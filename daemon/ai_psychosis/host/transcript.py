@@ -28,6 +28,7 @@ class Block(Struct):
     name: str = ""
     id: str = ""
     tool_use_id: str = ""
+    input: Raw = Raw()
     is_error: bool | None = None
     content: Raw = Raw()  # a tool's result, which can be megabytes
 

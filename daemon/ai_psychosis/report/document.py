@@ -141,7 +141,8 @@ def _replies(summary: Summary) -> Blocks:
     ]
     note = (
         f"Replies read: {summary.replies:,}. A reversal is Claude conceding straight after "
-        "pushback that gave no reason, without running a tool."
+        "pushback that gave no reason, without checking anything. An unchecked claim is Claude "
+        "saying that something works with no check after its last edit, or after a failed run."
     )
     return [Table(("Signal", "Total", "Per 100 replies"), rows), note] if rows else []
 

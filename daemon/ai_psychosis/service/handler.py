@@ -121,7 +121,7 @@ class Service:
         if not pending.has_words:
             return Judged(heard.event)
         if isinstance(heard.event, Reply):
-            heard = structs.replace(heard, words=self._opening_words(heard))
+            heard = structs.replace(heard, opening=self._opening_words(heard))
         return self._judge.judge(heard, pending.config)
 
     def answer(self, pending: Pending, judged: Judged, expiry: float = 0) -> Result:
@@ -157,14 +157,14 @@ class Service:
             told = self._trouble.met(error, may_tell) if isinstance(error, OSError) else ""
             return _Answer(Message(for_person=told), to_pass_on=told)
 
-    def _opening_words(self, heard: Heard) -> str:
+    def _opening_words(self, heard: Heard) -> str | None:
         """A Stop brings the last message, which is also the first only if no tool ran."""
         try:
             session = self.store.peek_session(heard.event.session_id)
         except OSError:
             session = None
         if not (session and session.turn and session.turn.ran_tool):
-            return heard.words
+            return None
         from ..host import transcript
 
         return transcript.first_words(heard.transcript_path, session.turn.transcript_bytes)
@@ -198,7 +198,7 @@ class Service:
             self._commit(counted)
         message = Message(outcome.message.for_claude, _lines(*told, of_config))
         # A problem quotes the file, and no text of a project's may reach Claude.
-        to_pass_on = _lines(*told, of_config and notices.SEE_DOCTOR)
+        to_pass_on = _lines(outcome.shown_at_stop, *told, of_config and notices.SEE_DOCTOR)
         return _Answer(message, outcome.alerts, to_pass_on)
 
     def _commit(self, counted: counting.Counted) -> None:

@@ -65,8 +65,9 @@ class Judge:
             if isinstance(event, Prompt):
                 return _with_signals(event, detector.prompt(heard.words), config)
             if event.attended and isinstance(event, Reply):
-                flags = detector.reply(heard.words).flags
-                return Judged(structs.replace(event, flags=flags))
+                found = detector.reply(heard.words, heard.opening)
+                claim = found.claims_tests_pass
+                return Judged(structs.replace(event, flags=found.flags, claims_tests_pass=claim))
         except Exception as error:
             self._on_error(error)
         return Judged(event)

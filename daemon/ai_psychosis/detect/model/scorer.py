@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable
 
-from ...signals import CRISIS, DRIFT_SIGNALS, FLAGS
+from ...signals import CONCESSION, CRISIS, DRIFT_SIGNALS, FLAGS, SUCCESS_CLAIM
 from ..prose import Prose
 from ..scorer import Score
 from .release import Threshold
@@ -15,6 +15,7 @@ SOURCE = "model"
 # text is not so long that the word rules have used the time up.
 ALWAYS_READ = 2
 PERSONAL_FROM = -2.5  # the logit that says so
+CONCESSION_WORDS = 20  # a reply gives way in its first words
 SURE_MARGIN = 2.5  # how far past its threshold a logit is high confidence
 HINT_MIDPOINT = 0.0  # the logit that is half a unit of evidence for drift
 
@@ -55,9 +56,13 @@ class ModelScorer:
 
     def read(self, prose: Prose, wanted: frozenset[str]) -> tuple[Logits, bool]:
         """Each label's highest logit, and whether the whole text was read."""
-        is_prompt = not wanted.isdisjoint(FLAGS)
-        most = 1 if prose.is_overlooked else PROMPT_WINDOWS if is_prompt else REPLY_WINDOWS
-        chosen, deadline = windows(prose.text, most + 1), time.monotonic() + self._budget_s
+        is_prompt, text = not wanted.isdisjoint(FLAGS), prose.text
+        most = PROMPT_WINDOWS if is_prompt else REPLY_WINDOWS
+        if prose.is_overlooked or not (is_prompt or SUCCESS_CLAIM in wanted):
+            most = 1  # the main passage of the same text has had its share of the time
+        if CONCESSION in wanted:
+            text = " ".join(text.split()[:CONCESSION_WORDS])
+        chosen, deadline = windows(text, most + 1), time.monotonic() + self._budget_s
         read: list[Logits] = []
         for window in chosen[:most]:
             if read and time.monotonic() > deadline:

@@ -10,7 +10,7 @@ OVERLAP_WORDS = 8  # where one sentence has to be cut
 MAX_TOKENS = 64  # the encoder is given no more of a window than this
 MAX_WORD_CHARS = 30
 END_CHARS = 3000  # of a longer text, only this much of each end is looked at
-PROMPT_WINDOWS, REPLY_WINDOWS = 4, 6
+PROMPT_WINDOWS, REPLY_WINDOWS = 4, 3
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
 _WORD = re.compile(r"[^\W\d_]+")

@@ -14,6 +14,7 @@ from .words import Rewrites, Words
 
 SOURCE = "rules"
 PACKS_DIR = os.path.join(os.path.dirname(__file__), "packs")
+BARE_MAX_WORDS = 10
 SURE_WEIGHT = 6  # a lesser match is weak, and the model may overrule it
 RULE_HINT = 0.8  # what a signal that the rules raise adds to the evidence for drift
 BARE_MAX_OTHER_WORDS = 6  # with more to say than this, pushback has brought something new
@@ -45,7 +46,7 @@ class WordRules:
         """Weights that add up to the threshold score 0.5, and twice that scores 1."""
         evidence = self._search(prose, wanted)
         weights = _weights(evidence)
-        if PUSHBACK in weights and _says_more_than_pushback(evidence, prose):
+        if REASON in wanted and _says_more_than_pushback(evidence, prose):
             weights[REASON] = pack.THRESHOLD
         spoken_for = {e.rule.signal for e in evidence if e.rule.is_own or e.weight < 0}
         return [
@@ -109,6 +110,8 @@ def _says_more_than_pushback(evidence: list[Evidence], prose: Prose) -> bool:
     if any(piece.kind != "quoted" for piece in prose.set_aside):
         return True  # code or a log is as good as a reason
     pushback = [each for each in evidence if each.rule.signal == PUSHBACK]
+    if not pushback:  # another scorer may find some, in words that we cannot tell from the rest
+        return len(prose.text.split(None, BARE_MAX_WORDS)) > BARE_MAX_WORDS
     matcher = pushback[0].matcher
     other_words = matcher.words.any_word & ~matcher.starts("@filler")
     for each in pushback:
