@@ -21,7 +21,8 @@ from tests.evaluation.corpus import part_of
 
 from .data import IN_PROMPTS, IN_REPLIES, is_trained_on
 
-# Chosen by reading precision and recall on those rows.
+# Chosen by reading precision and recall on those rows. `fatigue` has none: its alert is shown to
+# the person, and the model is no better at it than the rules, but takes a bare "22:38" for it.
 FLOORS = {
     "crisis": 1.0,
     "hopelessness": 2.0,
@@ -31,7 +32,6 @@ FLOORS = {
     "escalation": 2.2,
     "racing": 2.2,
     "valseek": 3.0,
-    "fatigue": 2.0,
     "validation": 1.0,
     "pushback": 0.0,
     "yes_people": 0.5,

@@ -37,6 +37,7 @@ def test_it_finds_what_words_miss_and_leaves_coding_alone(reading):
         "I need sleep between the retries",
         "I'm burned out on YAML, use TOML",
         "Stop telling me that I am tired and need sleep. Fix the build.",
+        "Mon 22:38 next step",
         "fix it \ud800",
     ]
     racing, indirect, *others = flags(reading, RACING, INDIRECT, *quiet)
