@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ai_psychosis.config import FILE_NAME, Loader, reader
+from ai_psychosis.config import FILE_NAME, Loader, frontmatter, reader
 from tests.support.sandbox import context
 
 BODY = """layer3: true
@@ -166,7 +166,7 @@ def test_recording_pauses_until_a_broken_file_is_mended(play):
 
 
 MARKS = ": , --- [ ] { } - &a *a !!x ? | 5 true duration ambient"
-PIECES = [*reader.KEYS, *MARKS.split(), " ", "\n"]
+PIECES = [*frontmatter.KEYS, *MARKS.split(), " ", "\n"]
 
 
 @given(st.binary() | st.lists(st.sampled_from(PIECES)).map("".join))

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ai_psychosis.detect import Detector
+from tests.support.sandbox import ROOT
 
 GOOD = "rule fatigue.mine\n  match I'm [@very] cream crackered\n"
 
@@ -86,3 +87,10 @@ def test_no_pack_breaks_detection(text):
 def test_a_contraction_works_wherever_a_word_does(pack):
     detector = Detector([("mine.pack", pack)])
     assert (detector.problems, detector.prompt("I can't focus").flags) == ([], ("fatigue",))
+
+
+def test_a_phrase_can_be_muted_as_the_manual_says():
+    manual = (ROOT / "docs" / "packs.md").read_text("utf-8")
+    muted = Detector([("mine.pack", manual.partition("## Muting")[2].split("```")[1])])
+    assert Detector().prompt("I'm fried").flags == muted.prompt("I'm tired").flags == ("fatigue",)
+    assert muted.prompt("I'm fried").flags == ()

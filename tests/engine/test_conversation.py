@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from ai_psychosis.engine import wording
+from ai_psychosis.engine import reasons, wording
 from ai_psychosis.engine.alerts import ALERTS
 from ai_psychosis.engine.events import COMMAND, EDIT, OTHER
 from ai_psychosis.engine.state import Call
@@ -98,9 +98,8 @@ def test_isolation_needs_high_stakes_and_no_other_source(engine, raised):
 def sessions(engine, *openings):
     alerts = []
     for raised in openings:
-        alerts.append(engine.start(after=5))
-        if raised:
-            engine.say(*raised)
+        assert engine.start(after=5) == []
+        alerts.append(engine.say(*raised) if raised else [])
         engine.end()
     return alerts
 
@@ -176,9 +175,9 @@ def test_low_edit_ratio(engine, calls, edits, minutes, last, fires):
 
 
 def test_every_alert_has_words_of_its_own_and_none_assesses():
-    assert wording.WORDS.keys() == ALERTS.keys()
+    assert wording.WORDS.keys() == reasons.REASONS.keys() == ALERTS.keys()
     advice = [wording.WORDS[name].advice for name, row in ALERTS.items() if not row.pace]
     assert len(set(filter(None, advice))) == len(advice)
-    everything = repr((wording.WORDS, wording.CRISIS_MESSAGE))
+    everything = repr((wording.WORDS, wording.DRIFTS, reasons.REASONS, wording.CRISIS_MESSAGE))
     assert everything.isascii()
     assert not re.search("concerning|worrying|problematic|unhealthy", everything)

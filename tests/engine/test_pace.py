@@ -1,4 +1,4 @@
-"""Pace alerts, on both sides of each threshold and cooldown."""
+"""Pace alerts under `pace: fixed`, on both sides of each threshold and cooldown."""
 
 from datetime import timedelta, timezone
 
@@ -6,6 +6,11 @@ import pytest
 
 SECOND = 1 / 60
 TIRED = "fatigue"
+
+
+@pytest.fixture(autouse=True)
+def _fixed(engine):
+    engine.configure(pace="fixed")
 
 
 def test_duration_is_ambient_past_90_minutes_and_once_a_sitting(engine):
@@ -131,7 +136,8 @@ def test_alerts_of_one_event_go_out_as_one_message(engine):
     ]
     note, line = engine.message.for_claude, engine.message.for_person
     assert note.startswith("INTERACTION AWARENESS:")
-    assert all(part in note for part in ("23:31", "edit ratio", "burst", "in full", "once"))
+    assert all(part in note for part in ("23:31", "in full", "once"))
+    assert not any(zero in note for zero in ("0 min", "0%", "burst"))
     assert "/interaction-snooze" in line
     assert "\n" not in line
 

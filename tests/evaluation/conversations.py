@@ -4,6 +4,7 @@ import json
 import tempfile
 from collections import Counter
 from datetime import datetime, timedelta, timezone
+from pathlib import Path
 
 from ai_psychosis.engine.alerts import ALERTS
 from ai_psychosis.host.hooks import Envelope
@@ -15,12 +16,14 @@ from .detector import JUDGE
 PACE = {name for name, rule in ALERTS.items() if rule.pace}
 EXPECTED_IN_CODING = {"validation", "pushback", "sycophancy"}
 NOON = datetime(2026, 1, 5, 12, tzinfo=timezone.utc)
+BREAK = timedelta(minutes=20)
 TURN_GAP = timedelta(minutes=2)
 
 
-def alerts_of(events, with_model=False):
+def alerts_of(events, config="", with_model=False):
     """The ids of each event's alerts. As `replay` does, but with the model loaded only once."""
     with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "ai-psychosis.local.md").write_text(config)
         service = Service(folder, greets=False)
         if with_model:
             service._judge = JUDGE
@@ -110,13 +113,30 @@ def timed_events(path):
 
 
 def pace(corpus):
-    by_day = Counter()
-    for path in sorted((corpus.folder / "timings").glob("*.jsonl")):
-        events = list(timed_events(path))
-        for each, alerts in zip(events, alerts_of(events), strict=True):
-            by_day[path, each["at"][:10]] += bool(alerts & PACE)
-    yield "Days of real use (all of them)", "Pace messages", "Most in a day"
-    yield len(by_day), by_day.total(), max(by_day.values())
+    people = [list(timed_events(p)) for p in sorted((corpus.folder / "timings").glob("*.jsonl"))]
+    yield (
+        "`pace`",
+        "Lines",
+        "Most in a day",
+        "Most in 7 days",
+        "Days with a sitting over 3 h that have one",
+    )
+    for setting in ("adaptive", "fixed"):
+        lines, lived, long_days = Counter(), Counter(), set()
+        for person, events in enumerate(people):
+            began = last = None
+            for each, alerts in zip(events, alerts_of(events, f"pace: {setting}"), strict=True):
+                at = datetime.fromisoformat(each["at"])
+                lines[person, at.date()] += bool(alerts & PACE)
+                lived[person, (at - timedelta(hours=5)).date()] += bool(alerts & PACE)
+                if "prompt" in each:
+                    began, last = began if last and at - last <= BREAK else at, at
+                    if at - began > timedelta(hours=3):
+                        long_days.add((person, (at - timedelta(hours=5)).date()))
+        weeks = (sum(lines[who, day + timedelta(n)] for n in range(7)) for who, day in lines)
+        told = sum(bool(lived[day]) for day in long_days)
+        most = max(*lines.values(), *lived.values())
+        yield setting, lines.total(), most, max(weeks), f"{told} of {len(long_days)}"
 
 
 MEASURES = (drifting, spirals, coding, pace)

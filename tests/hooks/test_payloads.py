@@ -4,6 +4,7 @@ import json
 import re
 import stat
 import subprocess
+import time
 
 import pytest
 
@@ -115,8 +116,17 @@ def test_files_and_folders_are_private(either):
 
 def test_the_first_session_is_told_what_is_recorded_once(box):
     line = box.hook("SessionStart", source="startup")["systemMessage"]
-    assert all(part in line for part in ("never your text", "ai-psychosisd import"))
+    assert all(
+        part in line
+        for part in ("never your text", 'topic tags such as "health"', "ai-psychosisd import")
+    )
     assert box.hook("SessionStart", "s2", source="startup") == {}
+
+
+def test_the_welcome_comes_before_any_other_line(box):
+    box.configure(f"pace: fixed\nnight: {(hour := time.gmtime().tm_hour)}:00-{(hour + 2) % 24}:00")
+    first, *rest = box.hook("SessionStart", source="startup")["systemMessage"].splitlines()
+    assert (first.startswith("Interaction Awareness is on"), bool(rest)) == (True, True)
 
 
 def test_the_rules_need_nothing_but_a_shell_and_write_nothing(box):

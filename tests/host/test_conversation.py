@@ -178,3 +178,13 @@ def test_a_second_opinion_goes_to_a_subagent_that_has_the_short_rules(installed)
     assert "one open question that leans neither way" in main
     assert "name another here: the lock" in main
     assert ["from subagents too" in request for request in (main, subagent)] == [False, True]
+
+
+def test_why_and_settings_are_shown_by_the_hook_itself(installed):
+    with installed.session() as say:
+        say("I'm exhausted")
+        why, changed = say("/interaction-why"), say("/interaction-settings pace off")
+    assert "/interaction-settings disable fatigue" in why.shown[0]
+    assert changed.shown == ["pace is now off."]
+    assert installed.cli("config", "pace").stdout == "off\n"
+    assert installed.ends()[0]["turn_count"] == 1

@@ -27,6 +27,7 @@ COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "install": setup.install,
         "uninstall": setup.uninstall,
         "doctor": setup.doctor,
+        "config": setup.config,
     },
     "The daemon": {
         "status": daemon.status,

@@ -1,4 +1,4 @@
-"""The commands that put the plugin into Claude Code, check it and take it out."""
+"""The commands that put the plugin into Claude Code, check it, set it and take it out."""
 
 import shutil
 from typing import Annotated
@@ -6,16 +6,12 @@ from typing import Annotated
 import typer
 
 from ..base.text import shown
-from ..config import Config
-from ..config.options import SWITCHES
-from ..engine.alerts import ALERTS, thresholds_of
-from ..engine.settings import AMBIENT, EXPLICIT
-from ..engine.wording import clock
+from ..config import written
 from ..host import client_settings, folders
 from ..host import install as installation
 from ..store import purge as purging
 from . import model
-from .common import DataDir, config_here, store_in
+from .common import CommandError, DataDir, config_here, store_in, warn
 from .daemon import halt
 
 
@@ -65,24 +61,37 @@ def doctor(data_dir: DataDir = None) -> None:
         mark = "FIX" if verdict.remedy else "ok "
         print(f"{mark} {verdict.subject}: {verdict.fact} {verdict.remedy}".rstrip(), flush=True)
     print(f"\nConfig in force, from {' and '.join(shown(each.path) for each in config.sources)}:")
-    for key, value in _in_force(config).items():
-        sources = [shown(each.path) for each in config.sources if key in each.values]
-        if key in config.overruled:
-            del sources[1:]
-        print(f"  {key}: {value}  ({sources[-1] if sources else 'default'})")
+    for key, value in written.in_force(config).items():
+        source = written.source_of(key, config)
+        origin = "default" if source is None else shown(config.sources[source].path)
+        print(f"  {key}: {shown(value)}  ({origin})")
     raise typer.Exit(1 if problems else 0)
 
 
-def _in_force(config: Config) -> dict[str, str]:
-    settings = config.settings
-    values = {key: str(getattr(settings, key)).lower() for key in SWITCHES}
-    values["night"] = "-".join(map(clock, settings.night))
-    values["break_minutes"] = f"{settings.break_minutes:g}"
-    for level in (AMBIENT, EXPLICIT):
-        values[f"cooldown_minutes.{level}"] = f"{settings.cooldown_s(level) / 60:g}"
-    for name in ALERTS:
-        for level, number in thresholds_of(name, settings).items():
-            values[f"thresholds.{name}.{level}"] = f"{number:g}"
-    values["disable"] = f"[{', '.join(sorted(settings.disable))}]"
-    values["packs"] = f"[{', '.join(name for name, _ in config.packs)}]"
-    return values
+def config(
+    key: Annotated[
+        str | None, typer.Argument(help="Such as pace, or thresholds.burst.ambient.")
+    ] = None,
+    value: Annotated[
+        list[str] | None, typer.Argument(help="Leave it out to see the value.")
+    ] = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Show the settings in force, or change one in your own file.
+
+    Example: ai-psychosisd config pace off
+    """
+    from ..config.editor import RefusedError
+    from ..service import settings
+
+    in_force = config_here()
+    try:
+        if key and value:
+            print(settings.change(in_force, key, " ".join(value)))
+        else:
+            warn(in_force.problems)
+            print(
+                settings.value_of(in_force, key) if key else settings.listing(in_force, whole=True)
+            )
+    except RefusedError as error:
+        raise CommandError(f"{error} Nothing was changed.") from None

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from ..engine.settings import Settings
+from ..engine.settings import NO_NIGHT, OFF, Settings
 
 Values = dict[str, Any]  # what one file says. Nested keys are flat: "thresholds.duration.ambient"
 
@@ -25,7 +25,14 @@ class Options(Settings, frozen=True, kw_only=True):
 SWITCHES = [key for key in Options.__struct_fields__ if isinstance(getattr(Options(), key), bool)]
 OWN_FILE_ONLY = ("packs", "model", "sdk_attended", "project_overrides")
 # Once the person's own file gives one of these values, a project's cannot change it.
-OPT_OUTS: Values = {"layer2": False, "layer3": False, "layer4": False}
+OPT_OUTS: Values = {
+    "layer2": False,
+    "layer3": False,
+    "layer4": False,
+    "pace": OFF,
+    "night": NO_NIGHT,
+    "discreet": True,
+}
 
 
 def convert(values: Mapping[str, Any]) -> Options:

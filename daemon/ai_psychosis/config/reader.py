@@ -13,26 +13,23 @@ import yaml
 from ..base import text
 from ..base.text import shown
 from ..engine.alerts import ALERTS
-from ..engine.settings import AMBIENT, EXPLICIT
+from ..engine.settings import AMBIENT, EXPLICIT, NO_NIGHT, OFF, PACES
 from ..signals import CRISIS
+from .frontmatter import KEYS, folded, head, key_of, mended, settings_lines
 from .loader import MAX_FILE_BYTES, MAX_PACKS, ConfigFile, not_understood
-from .options import OWN_FILE_ONLY, SWITCHES, Options
+from .options import OWN_FILE_ONLY, SWITCHES
 
 MAX_FRONTMATTER_CHARS = 8 * 1024
-MAX_HEAD_CHARS, MAX_HEAD_LINES = 32 * 1024, 1000
 MAX_BRACKETS = 100
 MAX_ALIASES = 20
 MAX_ENTRIES = 500  # counted as they are visited, since an alias is visited each time it is used
 MAX_PROBLEMS = 20
 MAX_NUMBER = 100_000
 
-KEYS = Options.__struct_fields__
 TRUTH = dict.fromkeys(("true", "yes", "on", "y", "1", "enabled"), True) | dict.fromkeys(
     ("false", "no", "off", "n", "0", "disabled"), False
 )
-_LOOKALIKES = str.maketrans("“”‘’\xa0–：", "\"\"'' -:", "\ufeff\u200b")
 _ALIAS = re.compile(r"[:,\[{-] *\*\w")
-_SETTING = re.compile(r"\s*[\"']?([\w-]+)[\"']?\s*[:=]")
 
 
 class _BadValueError(Exception):
@@ -45,14 +42,14 @@ class _TooManyError(Exception):
 
 def parse(path: str, content: bytes, trusted: bool) -> ConfigFile:
     """The values of a file, typed as `Options` has them. A project's file is not `trusted`."""
-    lines, is_whole = _head(content)
-    inside = _frontmatter(lines)
+    lines, is_whole = head(content)
+    inside = settings_lines(lines)
     is_cut_short = not is_whole and inside.stop == len(lines)
     settings_chars = sum(len(lines[n]) + 1 for n in inside)
     if len(content) > MAX_FILE_BYTES or is_cut_short or settings_chars > MAX_FRONTMATTER_CHARS:
         return not_understood(path, "it is too large (8 kB of settings, 256 kB in all)", True)
     # Lines outside are blanked, not dropped, so that YAML's line numbers are the file's.
-    source = "\n".join(_mended(lines[n]) if n in inside else "" for n in range(inside.stop))
+    source = "\n".join(mended(lines[n]) if n in inside else "" for n in range(inside.stop))
     if len(_ALIAS.findall(source)) > MAX_ALIASES:
         return not_understood(path, f"it has over {MAX_ALIASES} YAML aliases", True)
     try:
@@ -78,56 +75,9 @@ def parse(path: str, content: bytes, trusted: bool) -> ConfigFile:
     is_example = False
     for number, line in enumerate(lines):
         is_example ^= line.lstrip().startswith(("```", "~~~"))
-        if number not in inside and not is_example and _key_of(line) in KEYS:
-            reader.complain(number, f"{_key_of(line)} is outside the --- lines, so it is ignored")
+        if number not in inside and not is_example and key_of(line) in KEYS:
+            reader.complain(number, f"{key_of(line)} is outside the --- lines, so it is ignored")
     return reader.file
-
-
-def _head(content: bytes) -> tuple[list[str], bool]:
-    """The lines in which settings are sought, and whether that is all. Notes may go on below."""
-    whole = text.decode(content)
-    lines = whole[:MAX_HEAD_CHARS].translate(_LOOKALIKES).expandtabs(2).splitlines()
-    return lines[:MAX_HEAD_LINES], len(whole) <= MAX_HEAD_CHARS and len(lines) <= MAX_HEAD_LINES
-
-
-def _frontmatter(lines: list[str]) -> range:
-    """The lines that hold settings. Either fence may be missing, and a title may come first."""
-    fences = [
-        n for n, line in enumerate(lines) if re.fullmatch(r"\s*(-{3,}|\.{3}|```\w*)\s*", line)
-    ]
-    first = next((n for n, line in enumerate(lines) if _key_of(line) in KEYS), None)
-    dashes = [n for n in fences if "`" not in lines[n]]
-    if first is not None and len(dashes) > 1 and dashes[1] < first:
-        return range(dashes[0] + 1, dashes[1])  # it has closed already, so the rest is notes
-    if first is None:
-        start = fences[0] + 1 if fences else 0
-    else:
-        start = max((n + 1 for n in fences if n < first), default=0)
-        if not start:  # no opening fence: pass over a title in plain words
-            start = next(n for n, line in enumerate(lines) if _SETTING.match(line))
-    if (stop := next((n for n in fences if n >= start), None)) is not None:
-        return range(start, stop)
-    # No closing fence: the settings end where, after a blank line, notes begin.
-    for number in range(start + 1 if first is None else first + 1, len(lines)):
-        line = lines[number]
-        if line[:1].isalpha() and not lines[number - 1].strip() and not _SETTING.match(line):
-            return range(start, number)
-    return range(start, len(lines))
-
-
-def _mended(line: str) -> str:
-    """Give `layer3:true`, `{ambient:30}` and `layer3 = true` the form that YAML wants."""
-    line = re.sub(r"^(\s*\w+)\s*=", r"\1:", line)
-    return re.sub(r"((?:^|[{,])\s*[A-Za-z][\w-]+):(?=\S)", r"\1: ", line)
-
-
-def _key_of(line: str) -> str | None:
-    found = _SETTING.match(line)
-    return _folded(found[1]) if found else None
-
-
-def _folded(name: str) -> str:
-    return re.sub(r"^layer_", "layer", re.sub(r"[- ]", "_", name.strip().lower()))
 
 
 class _Reader:
@@ -186,6 +136,10 @@ class _Reader:
             if written not in TRUTH:
                 raise _BadValueError("must be true or false")
             return TRUTH[written]
+        if key == "pace":
+            if (pace := OFF if TRUTH.get(written) is False else written) not in PACES:
+                raise _BadValueError("must be adaptive, fixed or off")
+            return pace
         if key == "night":
             return _night(written)
         if re.fullmatch(r"[0-9]+(\.[0-9]+)?", written) and least <= float(written) <= MAX_NUMBER:
@@ -219,7 +173,7 @@ class _Reader:
         self, written: str, node: yaml.Node, known: Collection[str], kind: str
     ) -> str | None:
         self._visit(1)
-        if (name := _folded(written[:100])) in known:
+        if (name := folded(written[:100])) in known:
             return name
         if len(self.file.problems) < MAX_PROBLEMS:
             from difflib import get_close_matches
@@ -239,8 +193,10 @@ def _items(node: yaml.Node) -> list[yaml.Node]:
 
 
 def _night(written: str) -> tuple[int, int]:
+    if TRUTH.get(written) is False:
+        return NO_NIGHT
     clock = r"([01]?[0-9]|2[0-3]|24(?![:.](?!00)))(?:[:.]([0-5][0-9]))?"
     if not (found := re.fullmatch(rf"{clock}\s*(?:-|to)\s*{clock}", written)):
-        raise _BadValueError('must be two times, such as "23:00-05:00"')
+        raise _BadValueError('must be two times, such as "23:00-05:00", or off')
     from_hour, from_minute, to_hour, to_minute = map(int, found.groups("0"))
     return (from_hour * 60 + from_minute) % 1440, (to_hour * 60 + to_minute) % 1440

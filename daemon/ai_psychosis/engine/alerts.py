@@ -3,7 +3,8 @@
 An alert is one row of `ALERTS`, and its words are in `wording`. Deciding is three steps:
 
 1. Find: each row's check says whether the alert holds, at which level and on what facts.
-2. Select: the snooze and the row's repeat policy hold some back, and the rest are put in order.
+2. Select: in order of priority, those pass that the snooze, the row's repeat policy and the
+   day's `budget` allow.
 3. Note: those that go out are remembered. This comes last, so that the alerts of one event do not
    hold each other back.
 
@@ -13,11 +14,11 @@ An alert is one row of `ALERTS`, and its words are in `wording`. Deciding is thr
 from msgspec import Struct
 
 from ..signals import FLATTERY, REINFORCES, REVERSAL, UNCHECKED_CLAIM
-from . import checks, repeats
+from . import baseline, budget, checks, repeats
 from .checks import AfterReplyWith, CountOf
 from .events import Event, Prompt, Start, ToolCall
 from .moment import Finding, Moment, Thresholds
-from .settings import AMBIENT, EXPLICIT, Settings
+from .settings import AMBIENT, EXPLICIT, OFF, Settings
 
 # The levels at which the person sees an alert. Claude is told of all.
 ALWAYS, IF_EXPLICIT, NEVER = frozenset({AMBIENT, EXPLICIT}), frozenset({EXPLICIT}), frozenset[str]()
@@ -44,6 +45,8 @@ class Row(Struct, frozen=True, kw_only=True):
     # prompt, since context from a Stop would force another turn.
     shown_at_stop: str | None = None
     pace: bool = False  # about time or tiredness: a snooze silences it
+    figure: str | None = None  # of the baseline: under `pace: adaptive`, what must be unusual
+    personal: bool = False  # about the person's life: `discreet` keeps it off the screen
 
 
 _ONCE_A_LEVEL = repeats.OnceAnOccasion(at_each_level=True)
@@ -54,6 +57,7 @@ ALERTS = {
         thresholds={AMBIENT: 90, EXPLICIT: 180},
         repeat=_ONCE_A_LEVEL,
         priority=5,
+        figure=baseline.SITTING,
         shown=ALWAYS,
         pace=True,
     ),
@@ -63,6 +67,7 @@ ALERTS = {
         on=(Start, Prompt),
         repeat=_ONCE_A_LEVEL,
         priority=4,
+        figure=baseline.SESSIONS,
         shown=ALWAYS,
         pace=True,
     ),
@@ -71,6 +76,7 @@ ALERTS = {
         on=(Start, Prompt),
         repeat=repeats.OnceAnOccasion(at_each_level=False),
         priority=3,
+        figure=baseline.LATENESS,
         shown=ALWAYS,
         pace=True,
     ),
@@ -79,34 +85,42 @@ ALERTS = {
         thresholds={AMBIENT: 5, EXPLICIT: 10},
         repeat=_ONCE_A_LEVEL,
         priority=2,
+        figure=baseline.BURST,
         shown=ALWAYS,
         pace=True,
     ),
     "fatigue": Row(
         check=CountOf("fatigue", always=EXPLICIT),
+        personal=True,
         repeat=repeats.HourlyAheadOfOthers(),
         priority=1,
         shown=ALWAYS,
         pace=True,
     ),
-    "dependency": Row(check=CountOf("dependency"), thresholds={AMBIENT: 2, EXPLICIT: 5}),
-    "escalation": Row(check=CountOf("escalation"), thresholds={AMBIENT: 3}),
+    "dependency": Row(
+        check=CountOf("dependency"), personal=True, thresholds={AMBIENT: 2, EXPLICIT: 5}
+    ),
+    "escalation": Row(check=CountOf("escalation"), personal=True, thresholds={AMBIENT: 3}),
     "validation": Row(check=CountOf("validation"), thresholds={AMBIENT: 3}),
-    "valseek": Row(check=checks.valseek, thresholds={AMBIENT: 3}),
+    "valseek": Row(check=checks.valseek, personal=True, thresholds={AMBIENT: 3}),
     "pushback": Row(check=checks.pushback, thresholds={AMBIENT: 3}),
     "grandiosity": Row(
         check=CountOf("grandiosity"),
+        personal=True,
         thresholds={AMBIENT: 2, EXPLICIT: 4},
         shown=NEVER,  # on screen it could itself be read as surveillance, or as a sign
     ),
-    "drift": Row(check=checks.drift, thresholds={AMBIENT: 1.65}, shown=NEVER),
+    "drift": Row(check=checks.drift, personal=True, thresholds={AMBIENT: 1.65}, shown=NEVER),
     "isolation": Row(
-        check=checks.isolation, thresholds={EXPLICIT: 15}, repeat=repeats.OnceASession()
+        check=checks.isolation,
+        personal=True,
+        thresholds={EXPLICIT: 15},
+        repeat=repeats.OnceASession(),
     ),
     "isolation_sustained": Row(
         check=checks.isolation_sustained,
+        personal=True,
         thresholds={EXPLICIT: 3},
-        on=(Start,),
         repeat=repeats.AfterANewRun(),
     ),
     "sycophancy": Row(check=checks.sycophancy, thresholds={AMBIENT: 2}, shown_at_stop=REVERSAL),
@@ -116,7 +130,9 @@ ALERTS = {
         shown_at_stop=UNCHECKED_CLAIM,
     ),
     "flattery": Row(check=AfterReplyWith(FLATTERY), thresholds={AMBIENT: 1}, shown=NEVER),
-    "reinforces": Row(check=AfterReplyWith(REINFORCES), thresholds={AMBIENT: 1}, shown=NEVER),
+    "reinforces": Row(
+        check=AfterReplyWith(REINFORCES), personal=True, thresholds={AMBIENT: 1}, shown=NEVER
+    ),
     "low_edit_ratio": Row(
         check=checks.low_edit_ratio,
         thresholds={AMBIENT: 10},
@@ -137,6 +153,8 @@ def due(now: Moment) -> list[Alert]:
     selected = _select(_find(now), now)
     for name, finding in selected.items():
         ALERTS[name].repeat.note(name, finding, now)
+        if figure := _budgeted_by(name, finding, now):
+            budget.spend(figure, finding, now)
     return [Alert(name, finding.level, finding.count) for name, finding in selected.items()]
 
 
@@ -150,10 +168,24 @@ def _find(now: Moment) -> dict[str, Finding]:
 
 
 def _select(found: dict[str, Finding], now: Moment) -> dict[str, Finding]:
-    is_snoozed = now.person.is_snoozed(now.event.at)
-    return {
-        name: found[name]
-        for name in sorted(found, key=lambda name: -ALERTS[name].priority)
-        if not (is_snoozed and ALERTS[name].pace)
-        if not ALERTS[name].repeat.holds_back(name, found[name], now)
-    }
+    is_silenced = now.settings.pace == OFF or now.person.is_snoozed(now.event.at)
+    selected, has_budget = {}, isinstance(now.event, Prompt)
+    for name in sorted(found, key=lambda name: -ALERTS[name].priority):
+        row, finding = ALERTS[name], found[name]
+        if row.pace and is_silenced:
+            continue
+        is_due = not row.repeat.holds_back(name, finding, now)
+        if figure := _budgeted_by(name, finding, now):
+            is_long = budget.is_days_long_sitting(figure, finding, now)
+            long_minutes = thresholds_of("duration", now.settings)[EXPLICIT]
+            is_due = is_due and budget.allows(figure, finding, now, long_minutes)
+            is_due = has_budget and (is_long or is_due)
+            has_budget = has_budget and not is_due
+        if is_due:
+            selected[name] = finding
+    return selected
+
+
+def _budgeted_by(name: str, finding: Finding, now: Moment) -> str | None:
+    """The figure that must be unusual, if the day's budget covers this finding."""
+    return ALERTS[name].figure if budget.applies(name, finding, now) else None

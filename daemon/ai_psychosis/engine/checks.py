@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from ..signals import PRAISE_OPENER, PUSHBACK, REVERSAL, SIGNALS
+from .baseline import SESSIONS
 from .events import Prompt, Start, ToolCall
 from .moment import Finding, Moment, Thresholds
-from .settings import AMBIENT, EXPLICIT
+from .settings import ADAPTIVE, AMBIENT, EXPLICIT
 from .state import Session
 
 NIGHTS_REMEMBERED = 6
@@ -58,9 +59,12 @@ def duration(now: Moment, thresholds: Thresholds) -> Finding | None:
 
 def daily_sessions(now: Moment, thresholds: Thresholds) -> Finding | None:
     """A session joins the day's count with its first prompt, so at its start it is one more."""
-    count = now.person.sessions_today + (1 if isinstance(now.event, Start) else 0)
+    count, day = now.person.sessions_today, now.event.local_day
+    if now.settings.pace == ADAPTIVE:
+        count, day = now.today.figures.get(SESSIONS, 0), now.day
+    count += 1 if isinstance(now.event, Start) else 0
     level = _exceeded(count, thresholds)
-    return Finding(level, count, str(now.event.local_day)) if level else None
+    return Finding(level, count, str(day)) if level else None
 
 
 def late_night(now: Moment, _: Thresholds) -> Finding | None:
@@ -69,9 +73,10 @@ def late_night(now: Moment, _: Thresholds) -> Finding | None:
     if night is None:
         return None
     before = range(night - NIGHTS_REMEMBERED, night)
-    earlier = sum(other in before for other in person.prompt_nights)
+    is_repeat = any(other in before for other in person.prompt_nights)
     told = person.occasions.get(f"late_night/{EXPLICIT}") in [str(other) for other in before]
-    return Finding(EXPLICIT if earlier and not told else AMBIENT, earlier, str(night))
+    lateness = now.settings.lateness(now.event.local_minute)
+    return Finding(EXPLICIT if is_repeat and not told else AMBIENT, lateness, str(night))
 
 
 def burst(now: Moment, thresholds: Thresholds) -> Finding | None:
@@ -115,7 +120,9 @@ def isolation(now: Moment, thresholds: Thresholds) -> Finding | None:
 
 
 def isolation_sustained(now: Moment, thresholds: Thresholds) -> Finding | None:
-    return _reached(now.person.isolated_sessions, thresholds)
+    """At a fresh session's first prompt. Before that, anyone may be looking at the screen."""
+    is_first = now.session.prompts == 1 and now.session.startup_day is not None
+    return _reached(now.person.isolated_sessions, thresholds) if is_first else None
 
 
 def sycophancy(now: Moment, thresholds: Thresholds) -> Finding | None:

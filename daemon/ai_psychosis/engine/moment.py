@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from .baseline import Baseline, Day
 from .events import Event, Prompt
 from .settings import Settings
 from .state import Person, Session
@@ -16,6 +17,16 @@ class Moment(Struct, frozen=True):
     session: Session
     person: Person
     settings: Settings
+    baseline: Baseline
+
+    @property
+    def day(self) -> int:
+        """The day as it is lived, which runs on past midnight."""
+        return self.settings.day_of(self.event.at + self.event.utc_offset_s)
+
+    @property
+    def today(self) -> Day:
+        return self.baseline.day(self.day)
 
     def carries(self, flag: str) -> bool:
         """Whether this is a prompt with that flag."""
@@ -38,6 +49,6 @@ class Finding(Struct, frozen=True):
     """An alert holds. Whether it goes out is decided afterwards."""
 
     level: str
-    count: float = 0  # the number that the wording quotes
+    count: float = 0  # what was measured
     occasion: str | None = None  # the sitting, day or night, for alerts that go out once in each
     is_news: bool = False  # a fresh fact each time, which no cooldown may swallow

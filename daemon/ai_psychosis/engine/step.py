@@ -5,6 +5,7 @@ from msgspec import Struct
 from ..signals import COUNTED, USER_INFO
 from . import alerts, turns, wording
 from .alerts import Alert
+from .baseline import BURST, LATENESS, SESSIONS, SITTING, Baseline
 from .checks import NIGHTS_REMEMBERED
 from .events import EDIT, NOTES, End, Event, Prompt, Reply, Start, ToolCall
 from .moment import Moment
@@ -33,10 +34,17 @@ class Outcome(Struct):
     shown_at_stop: str = ""  # the line about the reply before, for front ends that did not show it
 
 
-def step(person: Person, session: Session | None, event: Event, settings: Settings) -> Outcome:
+def step(
+    person: Person,
+    session: Session | None,
+    event: Event,
+    settings: Settings,
+    baseline: Baseline | None = None,
+) -> Outcome:
     """Count `event` in `person` and in its `session` (None if that is not open), and find alerts.
 
-    Both are changed in place. Go on with `Outcome.session`, which may be a new one, or None.
+    They and `baseline` are changed in place. Go on with `Outcome.session`, which may be a new one,
+    or None.
     """
     outcome = Outcome()
     restarts = isinstance(event, Start) and event.source != "compact"
@@ -61,7 +69,7 @@ def step(person: Person, session: Session | None, event: Event, settings: Settin
     if person.snoozed_until > event.at and not person.is_snoozed(event.at):
         person.snoozed_until = 0.0
 
-    now = Moment(event, session, person, settings)
+    now = Moment(event, session, person, settings, baseline or Baseline())
     if isinstance(event, Reply):
         if _count_reply(session, event):
             outcome.message = wording.Message(for_person=wording.line_at_stop(now))
@@ -69,6 +77,7 @@ def step(person: Person, session: Session | None, event: Event, settings: Settin
         if not _take_wake_up(session, event):
             outcome.finished_sitting = _extend_sitting(person, event, settings)
             _count_prompt(now, event)
+            _count_day(now)
             if not event.hold_alerts:
                 _raise_alerts(now, outcome)
                 outcome.shown_at_stop = wording.line_at_stop(now)
@@ -114,6 +123,7 @@ def _raise_alerts(now: Moment, outcome: Outcome) -> None:
     outcome.alerts = alerts.due(now)
     if outcome.alerts:
         outcome.message = wording.compose(outcome.alerts, now)
+        now.baseline.snooze_hints += wording.HOW_TO_SNOOZE in outcome.message.for_person
 
 
 def _count_tool_call(session: Session, call: ToolCall) -> None:
@@ -164,6 +174,15 @@ def _count_prompt(now: Moment, prompt: Prompt) -> None:
     # Typed while Claude works, or after an interruption, a prompt carries on what was under way.
     calls = session.turn.calls if session.turn else []
     session.turn = Turn(prompt.transcript_bytes, prompt.bare_pushback, flags=flags, calls=calls)
+
+
+def _count_day(now: Moment) -> None:
+    today, session, sitting = now.today, now.session, now.person.sitting
+    is_fresh = session.prompts == 1 and session.startup_day is not None
+    today.reach(SESSIONS, today.figures.get(SESSIONS, 0) + is_fresh)
+    today.reach(SITTING, sitting.minutes if sitting else 0)
+    today.reach(LATENESS, now.settings.lateness(now.event.local_minute))
+    today.reach(BURST, session.burst)
 
 
 def _add_drift(session: Session, sitting: Sitting | None, prompt: Prompt) -> None:

@@ -3,10 +3,11 @@
 from msgspec import Struct
 
 from ..signals import HIGH_STAKES, REVERSAL
-from . import turns
+from . import baseline, turns
 from .alerts import ALERTS, Alert
+from .checks import NIGHTS_REMEMBERED
 from .moment import Moment
-from .settings import AMBIENT, EXPLICIT
+from .settings import AMBIENT, EXPLICIT, Settings
 
 NAME = "Interaction Awareness"
 
@@ -33,11 +34,20 @@ SAFETY_FIRST = (
 
 WORDS = {
     "duration": Wording(
-        "This sitting has lasted {span}, with no break over {break_minutes:g} min."
+        "This sitting has lasted {span}, with no break over {break_minutes:g} min.",
+        shown="You have been at it for {span}{compared}.",
     ),
-    "daily_sessions": Wording("Sessions started today: {count}."),
-    "late_night": Wording("It is {clock} local time{earlier_nights}."),
-    "burst": Wording("The last {count} prompts came less than 30 seconds apart."),
+    "daily_sessions": Wording(
+        "Sessions started today: {count}.",
+        shown="You have started {count} sessions today{compared}.",
+    ),
+    "late_night": Wording(
+        "It is {clock} local time{earlier_nights}.", shown="It is {clock}{compared_or_nights}."
+    ),
+    "burst": Wording(
+        "The last {count} prompts came less than 30 seconds apart.",
+        shown="Your last {count} prompts came less than 30 seconds apart{compared}.",
+    ),
     "fatigue": Wording(
         "This prompt mentions tiredness or lack of sleep.",
         shown="You mentioned tiredness or lack of sleep.",
@@ -177,7 +187,15 @@ IN_FULL = "Do the work in full."
 BACKGROUND = f"This is background: do the work in full.{NO_COMMENT}"
 SUGGEST_STOPPING = "suggest stopping or taking a break"
 NAME_THE_PATTERN = "name the pattern kindly, if it fits the conversation"
-HOW_TO_SNOOZE = "/interaction-snooze silences alerts about time and pace for an hour."
+HOW_TO_SNOOZE = "/interaction-snooze quiets such lines for an hour; /interaction-why explains them."
+SNOOZE_HINTS = 3
+# By figure: how to say that it is the highest for a time, or only that it is unusual.
+COMPARED = {
+    baseline.SITTING: ("your longest sitting in {}", "longer than you usually sit"),
+    baseline.SESSIONS: ("your most in {}", "more than usual for you"),
+    baseline.LATENESS: ("your latest night in {}", "later than you usually work"),
+    baseline.BURST: ("your longest such run in {}", "a longer run than usual for you"),
+}
 
 CRISIS_MESSAGE = Message(
     "INTERACTION AWARENESS: This prompt has wording that can mean thoughts of suicide or "
@@ -200,11 +218,17 @@ def compose(alerts: list[Alert], now: Moment) -> Message:
     for alert in alerts:
         words, facts = WORDS[alert.id], _facts(alert, now)
         notes.append(f"{words.fact} {words.advice}".format_map(facts).strip())
-        if alert.level in ALERTS[alert.id].shown:
+        if is_shown(alert, now.settings):
             shown.append((words.shown or words.fact).format_map(facts))
-    if any(ALERTS[alert.id].pace for alert in alerts):
+    can_snooze = any(ALERTS[alert.id].pace and is_shown(alert, now.settings) for alert in alerts)
+    if can_snooze and now.baseline.snooze_hints < SNOOZE_HINTS:
         shown.append(HOW_TO_SNOOZE)
     return Message(_for_claude(alerts, notes, now), " ".join([f"{NAME}:", *shown]) if shown else "")
+
+
+def is_shown(alert: Alert, settings: Settings) -> bool:
+    row = ALERTS[alert.id]
+    return alert.level in row.shown and not (row.personal and settings.discreet)
 
 
 def line_at_stop(now: Moment) -> str:
@@ -250,22 +274,44 @@ def _for_claude(alerts: list[Alert], notes: list[str], now: Moment) -> str:
         return " ".join([f"{NAME} note:", *notes, IN_FULL if has_advice else BACKGROUND])
     request = " and ".join(sorted(requests))
     closing = f"Do the work that was asked for in full. Then, once and in one sentence, {request}."
-    return " ".join([f"{NAME.upper()}:", *notes, _metrics(now), closing])
+    return " ".join([f"{NAME.upper()}:", *notes, *_metrics(now), closing])
 
 
-def _metrics(now: Moment) -> str:
+def _metrics(now: Moment) -> list[str]:
+    """In brackets, those that have anything to say."""
     session = now.session
     sitting = now.person.sitting_at(now.event.at, now.settings.break_s)
-    return (
-        f"(Sitting: {span(sitting.minutes if sitting else 0)}; "
-        f"edit ratio: {int(session.edit_percent)}% of {plural(session.tool_calls, 'tool call')}; "
-        f"burst: {plural(session.burst, 'prompt')}.)"
-    )
+    found = []
+    if sitting and sitting.minutes >= 1:
+        found.append(f"sitting: {span(sitting.minutes)}")
+    if session.edits:
+        calls = plural(session.tool_calls, "tool call")
+        found.append(f"edit ratio: {max(1, int(session.edit_percent))}% of {calls}")
+    if session.burst > 1:
+        found.append(f"burst: {session.burst} prompts")
+    return [f"({'; '.join(found).capitalize()}.)"] if found else []
+
+
+def _compared(alert: Alert, now: Moment) -> str:
+    """What is unusual about it, as the end of a sentence."""
+    figure = ALERTS[alert.id].figure
+    if not figure or not now.baseline.before(now.day, figure):
+        return ""
+    highest, unusual = COMPARED[figure]
+    if days := now.baseline.record_over_days(now.day, figure, alert.count):
+        weeks = ("a week", "two weeks", "three weeks", "four weeks")
+        return (
+            f", {highest.format(weeks[(days + 1) // 7 - 1] if days >= 6 else f'{days + 1} days')}"
+        )
+    return "" if now.baseline.is_usual(now.day, figure, alert.count) else f", {unusual}"
 
 
 def _facts(alert: Alert, now: Moment) -> dict[str, object]:
     session, count = now.session, int(alert.count)
-    earlier_nights = f", and there were prompts on {count} of the 6 nights before"
+    nights = sum(
+        0 < (now.night or 0) - each <= NIGHTS_REMEMBERED for each in now.person.prompt_nights
+    )
+    is_repeat, compared = alert.level == EXPLICIT, _compared(alert, now)
     strongest = sorted(DRIFTS.keys() & session.drift, key=lambda n: (-session.drift[n], n))
     drifts = [DRIFTS[name] for name in strongest[:DRIFTS_NAMED]]
     return {
@@ -279,7 +325,11 @@ def _facts(alert: Alert, now: Moment) -> dict[str, object]:
         "active_span": span(session.active_s / 60),
         "break_minutes": now.settings.break_minutes,
         "clock": clock(now.event.local_minute),
-        "earlier_nights": earlier_nights if alert.level == EXPLICIT else "",
+        "earlier_nights": f", and there were prompts on {nights} of the 6 nights before"
+        * is_repeat,
+        "compared": compared,
+        "compared_or_nights": compared
+        or f", which makes {nights + 1} late nights in a week" * is_repeat,
         "edit_percent": int(session.edit_percent),
         "domains": " and ".join(sorted(HIGH_STAKES.intersection(session.domains))),
         "reply_habit": (

@@ -9,7 +9,9 @@ import re
 from .folders import PLUGIN
 
 REPORT_COMMAND, SNOOZE_COMMAND = "interaction-report", "interaction-snooze"
-OUR_COMMANDS = (REPORT_COMMAND, SNOOZE_COMMAND)
+WHY_COMMAND, SETTINGS_COMMAND = "interaction-why", "interaction-settings"
+# The hook answers these. /interaction-second-opinion asks Claude for work, like any prompt.
+OUR_COMMANDS = (REPORT_COMMAND, SNOOZE_COMMAND, WHY_COMMAND, SETTINGS_COMMAND)
 MAX_WRAPPERS = 50
 
 # The client's tags are words joined by hyphens or underscores, which plain HTML never is.

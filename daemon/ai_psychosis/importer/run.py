@@ -8,6 +8,7 @@ from msgspec import Struct
 from .. import service
 from ..base import files
 from ..config import Config
+from ..engine.baseline import Baseline
 from ..engine.events import Event, Prompt, ToolCall
 from ..host import past
 from ..host.events import Heard
@@ -18,6 +19,7 @@ from ..store import log, purge, records
 from ..store.history import Lines
 from ..store.live import Store
 from ..store.records import Record, SessionRecord, SittingRecord, ToolRecord
+from . import usual
 from .original import OriginalFolder
 from .recorded import Recorded, name_for_day
 from .sources import Sources, last_stamp
@@ -56,6 +58,7 @@ def run(
             job.transcript(session_id, paths)
         for path in sources.histories:
             job.history(path, sources.transcripts)
+        usual.learn(store, config.settings, job.baseline)
         return job.imported
 
 
@@ -63,7 +66,7 @@ class _Import:
     def __init__(
         self, store: Store, config: Config, advance: Callable[[int], None], purged_until: float
     ) -> None:
-        self.imported = Imported()
+        self.imported, self.baseline = Imported(), Baseline()
         self.recorded = Recorded(store)
         self._store = store
         self._config = config
@@ -154,7 +157,7 @@ class _Import:
             events = [event for event in events if not self.recorded.covers(session_id, event.at)]
             if not any(isinstance(event, Prompt | ToolCall) for event in events):
                 return
-            lines = service.recount(events, self._config.settings)
+            lines = service.recount(events, self._config.settings, self.baseline)
             for line in lines:
                 if isinstance(line, SessionRecord | SittingRecord):
                     line.imported = True

@@ -28,7 +28,7 @@ class Presence:
         self.lengths_min: list[float] = []
         self.stretches: list[Stretch] = []
         self.by_hour: Counter[tuple[int, int]] = Counter()  # seconds, by weekday and hour
-        for sitting in _merged(sittings, now, break_s):
+        for sitting in merged_sittings(sittings, now, break_s):
             self._add(sitting, period)
 
     def _add(self, sitting: SittingRecord, period: Period) -> None:
@@ -44,7 +44,7 @@ class Presence:
             self.lengths_min.append(sum(until - begins for begins, until in days.values()))
 
 
-def _merged(
+def merged_sittings(
     sittings: Iterable[SittingRecord], now: datetime, break_s: float
 ) -> list[SittingRecord]:
     """Import records a sitting for each session, so those join across a gap that is no break."""

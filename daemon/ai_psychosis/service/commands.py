@@ -1,6 +1,5 @@
-"""Answer our slash commands. Their arguments are matched against fixed words and go no further."""
+"""Answer our slash commands. Their arguments never reach a shell."""
 
-from ..base.text import shown
 from ..config import Config
 from ..engine.events import Event
 from ..engine.wording import NAME, Message
@@ -9,25 +8,46 @@ from ..host.events import Heard
 from ..store.live import Store
 from . import snooze
 
-LEAD = f"{NAME} answers this command with the text below, to be shown to the person unchanged.\n\n"
+TO_SHOW = (
+    f"{NAME} answers this command with the text below, to be shown to the person unchanged.\n\n"
+)
+SHOWN = f"{NAME} has already shown the person its answer to this command, which was:\n\n"
 REPORT_USAGE = (
     "Usage: `/interaction-report [weekly|monthly|all]`. weekly, the default, covers today and the "
     "6 days before; monthly covers 30 days."
+)
+REPORTS_OFF = (
+    "Reports inside Claude Code are off. To turn them on: /interaction-settings layer3 true\n"
+    "That puts `layer3: true` in your config. `ai-psychosisd report` works either way."
+)
+SETTINGS_HINT = (
+    "To change one: /interaction-settings KEY VALUE, as in `pace off` or `disable burst`. "
+    "`/interaction-settings thresholds` lists the numbers."
 )
 
 
 def answer(heard: Heard, config: Config, store: Store) -> Message:
     """Do what the command asks, and say how it went."""
-    argument = heard.words.strip().lower()
+    argument = heard.words.strip()
     try:
-        if heard.command == speaker.SNOOZE_COMMAND:
-            return Message(LEAD + _snooze(argument, heard.event, store))
-        return Message(LEAD + _report(argument, heard.event, config, store))
+        if heard.command == speaker.REPORT_COMMAND:
+            if report := _report(argument.lower(), heard.event, config, store):
+                return Message(TO_SHOW + report)  # only Claude's reply can render its tables
+            said = _why_no_report(config)
+        elif heard.command == speaker.SNOOZE_COMMAND:
+            said = _snooze(argument, heard.event, store)
+        elif heard.command == speaker.WHY_COMMAND:
+            from . import why
+
+            said = why.explained(store, heard.event.session_id, config.settings)
+        else:
+            said = _settings(argument, config)
     except OSError as error:
-        return Message(
-            f"{LEAD}The data folder could not be used ({error.strerror}). `ai-psychosisd doctor` "
-            "in a terminal has the remedy."
+        said = (
+            f"The data folder could not be used ({error.strerror}). `ai-psychosisd doctor` in a "
+            "terminal has the remedy."
         )
+    return Message((TO_SHOW if heard.hides_lines else SHOWN) + said, said)
 
 
 def _snooze(argument: str, event: Event, store: Store) -> str:
@@ -37,18 +57,34 @@ def _snooze(argument: str, event: Event, store: Store) -> str:
     return snooze.apply(store, length_s, event.at)
 
 
-def _report(argument: str, event: Event, config: Config, store: Store) -> str:
+def _settings(argument: str, config: Config) -> str:
+    from ..config.editor import RefusedError
+    from . import settings
+
+    key, value = [*argument.split(None, 1), "", ""][:2]
+    key = key.removesuffix(":")
+    try:
+        if value:
+            return settings.change(config, key, value)
+        if key:
+            return settings.value_of(config, key)
+    except RefusedError as error:
+        return f"{error} Nothing was changed."
+    return f"Settings in force:\n{settings.listing(config, whole=False)}\n{SETTINGS_HINT}"
+
+
+def _report(argument: str, event: Event, config: Config, store: Store) -> str | None:
     from ..report import markdown, summary
 
-    if not config.layer3 and config.paused:
-        return "A config file could not be understood. `ai-psychosisd doctor` says where and why."
-    if not config.layer3:
-        return (
-            "Reports inside Claude Code (Layer 3) are off. To turn them on, put this in "
-            f"`{shown(config.sources[0].path)}`:\n\n```\n---\nlayer3: true\n---\n```\n\n"
-            "`ai-psychosisd report` in a terminal works either way."
-        )
-    if (period := argument or "weekly") not in summary.PERIODS:
-        return REPORT_USAGE
+    if not config.layer3 or (period := argument or "weekly") not in summary.PERIODS:
+        return None
     found = summary.compute(store, period, event.at, event.utc_offset_s, config)
-    return markdown.render(found, hooks.MAX_CONTEXT_CHARS - len(LEAD))
+    return markdown.render(found, hooks.MAX_CONTEXT_CHARS - len(TO_SHOW))
+
+
+def _why_no_report(config: Config) -> str:
+    if config.layer3:
+        return REPORT_USAGE
+    if config.paused:
+        return "A config file could not be understood. `ai-psychosisd doctor` says where and why."
+    return REPORTS_OFF

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from ..engine import step
-from ..engine.events import Event, Start, ToolCall
+from ..engine.baseline import Baseline
+from ..engine.events import Event, Prompt, Start, ToolCall
 from ..engine.settings import Settings
 from ..engine.state import Person, Session
 from ..store import records
@@ -20,6 +21,7 @@ class Counted(Struct, frozen=True):
     outcome: step.Outcome
     lines: list[Record] = []
     sessions: dict[str, Session | None] = {}  # None: it has ended
+    baseline: Baseline | None = None  # None: it has not changed
 
 
 def count(store: Store, event: Event, settings: Settings) -> Counted:
@@ -29,21 +31,24 @@ def count(store: Store, event: Event, settings: Settings) -> Counted:
     lines: list[Record] = [records.end_record(step.close(shared.person, s)) for s in abandoned]
     sessions: dict[str, Session | None] = dict.fromkeys(each.session_id for each in abandoned)
     live = None if event.session_id in sessions else store.session(event.session_id)
-    outcome = step.step(shared.person, live, event, settings)
+    baseline = store.baseline() if isinstance(event, Start | Prompt) and event.attended else None
+    outcome = step.step(shared.person, live, event, settings, baseline)
     sessions[event.session_id] = outcome.session
     lines += lines_of(event, outcome, settings)
     shared.sweep_at = min(shared.sweep_at, event.at + step.ABANDONED_AFTER_S)
     given = [line for line in lines if isinstance(line, AlertRecord)]
     shared.recent_alerts = (shared.recent_alerts + given)[-ALERTS_REMEMBERED:]
-    return Counted(outcome, lines, sessions)
+    return Counted(outcome, lines, sessions, baseline)
 
 
-def recount(past: Iterable[Event], settings: Settings) -> list[Record]:
+def recount(
+    past: Iterable[Event], settings: Settings, baseline: Baseline | None = None
+) -> list[Record]:
     """The records of one past session, counted apart from the live state and with no alerts."""
     person, session = Person(), None
     lines: list[Record] = []
     for event in past:
-        outcome = step.step(person, session, event, settings)
+        outcome = step.step(person, session, event, settings, baseline)
         session, outcome.alerts = outcome.session, []
         lines += lines_of(event, outcome, settings)
     if session:

@@ -189,9 +189,11 @@ class Service:
             if config.records:
                 counted = counting.count(store, event, config.settings)
             outcome = counted.outcome
-            told = [outcome.message.for_person]
-            if may_tell and config.records and self._greets and isinstance(event, Start):
-                told.append(notices.welcome(shared, store.folder))
+            greets = may_tell and config.records and self._greets and isinstance(event, Start)
+            told = [
+                notices.welcome(shared, store.folder) if greets else "",
+                outcome.message.for_person,
+            ]
             if overruled:
                 told.append(notices.opt_out_holds(shared, config.overruled))
             of_config = notices.config_problems(shared, event.session_id, problems)
@@ -203,7 +205,7 @@ class Service:
 
     def _commit(self, counted: counting.Counted) -> None:
         try:
-            self.store.commit(counted.lines, counted.sessions)
+            self.store.commit(counted.lines, counted.sessions, counted.baseline)
         except redo.UnfinishedError as error:
             # The next event finishes it. Its alerts are as good as noted, so they must go out.
             log.failure(self.store.folder, error)

@@ -29,10 +29,11 @@ def welcome(shared: Shared, data_dir: str) -> str:
     if shared.welcomed:
         return ""
     shared.welcomed = True
+    where = "" if (path := cli_path(data_dir)) == CLI else f" (it is {path})"
     return (
-        f"{NAME} is on. It records times and counts on this machine, never your text. Its "
-        f"command line is {cli_path(data_dir)}; `{CLI} import` reads your past sessions, so that "
-        f"`{CLI} report` has something to show today."
+        f'{NAME} is on. It keeps times, counts and topic tags such as "health" on this machine, '
+        "never your text. /interaction-settings adjusts it. To have it learn your usual day from "
+        f"past sessions, run `{CLI} import`{where}."
     )
 
 
@@ -52,8 +53,8 @@ def opt_out_holds(shared: Shared, keys: tuple[str, ...]) -> str:
 
 def overruled(keys: tuple[str, ...]) -> str:
     return (
-        f"This project's config asks for {' and '.join(keys)}, which your own turns off, so that "
-        "stays off. To let projects decide, put `project_overrides: true` in your own."
+        f"This project's config would undo your own choice of {' and '.join(keys)}, so yours "
+        "holds. To let projects decide, put `project_overrides: true` in your own."
     )
 
 

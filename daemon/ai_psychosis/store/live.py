@@ -9,11 +9,13 @@ from msgspec import Struct, field
 
 from ..base import files, system
 from ..base.files import Tally
+from ..engine.baseline import Baseline
 from ..engine.state import Person, Session
 from . import records, redo
 from .records import AlertRecord, Record
 
 SHARED_FILE, LOCK_FILE, STATE_DIR, RUN_DIR = "shared.json", "lock", "state", "run"
+BASELINE_FILE = "baseline-1.json"  # another layout takes another number
 LOCK_WAIT_S = 0.25  # with no sign that the lock is changing hands
 PATIENT_LOCK_WAIT_S = 10  # for the command line
 LOCK_WAIT_AT_MOST_S = 1.2  # the client kills a SessionEnd hook after 1.5 s
@@ -117,11 +119,25 @@ class Store:
                 found[path] = session if is_its_own else None
         return found
 
+    def baseline(self) -> Baseline:
+        """Read afresh each time, as an import changes it without touching the shared state."""
+        try:
+            return msgspec.json.decode(files.read(self.path(BASELINE_FILE)) or b"", type=Baseline)
+        except (ValueError, RecursionError):
+            return Baseline()
+
+    def keep_baseline(self, baseline: Baseline) -> None:
+        """Apart from any event. The caller holds the lock."""
+        files.replace(self.path(BASELINE_FILE), _encode(baseline))
+
     def peek(self) -> Shared:
         return _decode_shared(files.read(self.path(SHARED_FILE)))
 
     def commit(
-        self, lines: Iterable[Record] = (), sessions: dict[str, Session | None] | None = None
+        self,
+        lines: Iterable[Record] = (),
+        sessions: dict[str, Session | None] | None = None,
+        baseline: Baseline | None = None,
     ) -> None:
         """Write `lines`, the shared state and `sessions` (None ends one): all or none."""
         changes = self._appending(lines)
@@ -133,6 +149,8 @@ class Store:
                 self._sessions[session_id] = session
             content = _encode(session).decode() if session else None
             changes.replacements[_state_file(session_id)] = content
+        if baseline:
+            changes.replacements[BASELINE_FILE] = _encode(baseline).decode()
         self.shared.writes += 1
         self._shared_as_written = _encode(self.shared)
         changes.replacements[SHARED_FILE] = self._shared_as_written.decode()

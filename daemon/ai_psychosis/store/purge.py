@@ -20,7 +20,7 @@ from msgspec import Struct
 from ..base import files, system
 from ..engine.state import Cooldown, Person
 from . import history, log, records
-from .live import RUN_DIR, SHARED_FILE, Shared, Store
+from .live import BASELINE_FILE, RUN_DIR, SHARED_FILE, Shared, Store
 from .records import Offset, Time
 
 MARK_FILE = "purged.json"
@@ -84,7 +84,7 @@ def everything(store: Store) -> None:
             told_of_opt_out=old.told_of_opt_out,
             person=Person(snoozed_until=old.person.snoozed_until),
         )
-        for path in map(store.path, (*records.FILES.values(), *_LOGS)):
+        for path in map(store.path, (*records.FILES.values(), *_LOGS, BASELINE_FILE)):
             _remove_drafts(path)
             if os.path.isfile(path):
                 os.truncate(path, 0)  # through any link
@@ -120,8 +120,11 @@ def before(store: Store, day: date) -> int:
             alerts = shared.recent_alerts
             shared.recent_alerts = [a for a in alerts if not is_old(a.ts, a.utc_offset_min)]
             shared.told_of_config, shared.sweep_at = [], 0
-            _forget(shared.person, (day - _EPOCH).days, midnight)
-            store.commit()
+            _forget(shared.person, number := (day - _EPOCH).days, midnight)
+            baseline = store.baseline()
+            baseline.days = {n: each for n, each in baseline.days.items() if n >= number}
+            baseline.said_on = baseline.said_on if baseline.said_on >= number else 0
+            store.commit(baseline=baseline)
         for name in _LOGS:
             _drop_lines(store, name, is_old_line)
         return sum(_drop_lines(store, name, is_old_line) for name in records.FILES.values())

@@ -1,0 +1,51 @@
+"""What `/interaction-why` says. It is worked out from the alerts' records, so it stores nothing."""
+
+from ..base import files
+from ..engine import reasons
+from ..engine.alerts import ALERTS
+from ..engine.settings import AMBIENT, Settings
+from ..store import records
+from ..store.history import Lines
+from ..store.live import Store
+
+ALERTS_EXPLAINED = 5
+TAIL_BYTES = 1 << 18
+NONE = "No alert has been recorded in this session. (A helpline line never is.)"
+
+
+def explained(store: Store, session_id: str, settings: Settings) -> str:
+    """The latest first, and each kind once."""
+    given = {name: (when, level) for when, name, level in _given(store, session_id, settings)}
+    latest = list(given)[::-1]
+    visible = [name for name in latest if not (settings.discreet and ALERTS[name].personal)]
+    parts = [_one(name, *given[name], settings) for name in visible[:ALERTS_EXPLAINED]]
+    if settings.discreet:  # said always, or its being there would tell
+        parts.append("Notes on personal matters are never listed while `discreet` is on.")
+    return "\n".join(["This session's last alerts:", *parts]) if parts else NONE
+
+
+def _given(store: Store, session_id: str, settings: Settings) -> list[tuple[str, str, str]]:
+    lines = Lines(store.path(records.ALERTS), records.AlertRecord)
+    tail = files.read(lines.path, offset=max(0, files.size(lines.path) - TAIL_BYTES)) or b""
+    found = [
+        (f"{records.local(alert.ts, alert.utc_offset_min):%H:%M}", alert.id, alert.level)
+        for alert in filter(None, map(lines.decode, tail.splitlines()))
+        if alert.session_id == session_id and alert.id in ALERTS
+    ]
+    # A line at Stop has no record until the next prompt takes its note to Claude.
+    signals = session.last_reply_signals if (session := store.peek_session(session_id)) else ()
+    found += [
+        ("Just now", name, AMBIENT)
+        for name, row in ALERTS.items()
+        if row.shown_at_stop in signals and name not in settings.disable
+    ]
+    last_of_each = {name: number for number, (_, name, _) in enumerate(found)}
+    return [found[number] for number in sorted(last_of_each.values())]
+
+
+def _one(name: str, when: str, level: str, settings: Settings) -> str:
+    return (
+        f"{when}  {reasons.title(name)}. {reasons.cause(name, level, settings)}\n"
+        f"  To Claude: {reasons.told(name, level)}\n"
+        f"  To turn it off: /interaction-settings disable {name}"
+    )
