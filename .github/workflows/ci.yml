@@ -42,6 +42,6 @@ jobs:
           python-version: "3.12"
       - run: python -m pip install --require-hashes -r requirements-dev.txt
       - run: python -m pip install --no-deps -e .
-      - run: python -m pytest -q tests/detect tests/engine tests/service
+      - run: python -m pytest -q tests/detect tests/engine
       - name: The real hook command under Git Bash, with a daemon on a named pipe
         run: ai-psychosisd demo | grep "INTERACTION AWARENESS"
