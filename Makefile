@@ -51,7 +51,7 @@ test-model: $(VENV)/.dev .tools/client/.done model ## The real model, through th
 	$(WITH_MODEL) $(BIN)/pytest -q tests/model/test_install.py
 	$(WITH_MODEL) $(BIN)/python -m tests.host.isolate $(BIN)/pytest -q tests/model --ignore tests/model/test_install.py
 
-test-browser: $(VENV)/.dev ## The HTML report in headless Chromium
+test-browser: $(VENV)/.dev .tools/axe/.done ## The HTML report in headless Chromium (npm, pdftoppm)
 	$(BIN)/pytest -q tests/browser
 
 test-windows: $(VENV)/.dev .tools/windows/.done ## Windows CPython under Wine (wine, micromamba)
@@ -104,6 +104,10 @@ $(VENV)/.dev: requirements-dev.txt $(VENV)/.runtime
 
 .tools/client/.done:
 	npm install --silent --prefix $(@D) @anthropic-ai/claude-code@$(CLIENT_VERSION)
+	touch $@
+
+.tools/axe/.done:
+	npm install --silent --prefix $(@D) axe-core@4.14.1
 	touch $@
 
 .tools/oldest-client/.done:

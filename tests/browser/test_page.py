@@ -10,45 +10,60 @@ import subprocess
 import pytest
 
 from tests.support.history import TOOLS, invent
+from tests.support.sandbox import ROOT
 
 HOSTILE = "<script>document.title='ran'</script><img src=x>"
 FLAGS = """
     --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
-    --disable-component-update --disable-sync --allow-file-access-from-files --dump-dom
-    --hide-scrollbars
+    --disable-component-update --disable-sync --allow-file-access-from-files
+    --hide-scrollbars --virtual-time-budget=60000
 """
+AXE = ROOT / ".tools/axe/node_modules/axe-core/axe.min.js"
+DARK, LIGHT = (f"--blink-settings=preferredColorScheme={n}" for n in (0, 1))
 # The report allows no script, so a page around it does the measuring.
-FRAME = """<iframe src="report.html" style="width:%dpx;height:800px;border:0" onload="
-  const page = this.contentDocument, all = (query) => [...page.querySelectorAll(query)];
-  const style = (element) => this.contentWindow.getComputedStyle(element);
-  const drawn = (query) => all(query).filter((e) => e.offsetWidth && e.offsetHeight).length;
+FRAME = """<iframe src="report.html" style="width:%dpx;height:800px;border:0" onload="(async () => {
+  const inner = this.contentWindow, page = inner.document;
+  const all = (query) => [...page.querySelectorAll(query)];
+  const drawn = (query) => all(query).filter((e) => e.getBoundingClientRect().width).length;
+  const folded = all('details:not([open]) > summary');
+  const reached = folded.filter((e) => (e.focus(), page.activeElement == e)).length;
+  all('details').forEach((e) => e.open = true);
+  const found = inner.axe ? await inner.axe.run() : {violations: [], passes: []};
   document.body.textContent = JSON.stringify({
     title: page.title,
     text: page.body.innerText,
     overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
-    clipped: all('.scroll').filter((e) => e.scrollWidth > e.clientWidth).length,
-    fetched: this.contentWindow.performance.getEntriesByType('resource').length,
+    fetched: inner.performance.getEntriesByType('resource').length,
     active: all('script, img, link, iframe').length,
-    background: style(page.body).backgroundColor,
-    cells: drawn('#heat i'),
-    shades: new Set(all('#heat i').map((e) => style(e).backgroundColor)).size,
-    sittings: drawn('#timeline i'),
-    charts: all('.bars').filter((e) => [...e.children].some((bar) => bar.offsetHeight)).length,
-  })"></iframe>"""
+    background: inner.getComputedStyle(page.body).backgroundColor,
+    mark: inner.getComputedStyle(all('rect')[0]).fill,
+    sittings: drawn('#timeline rect'),
+    charts: all('figure').filter((e) => e.querySelector('rect') && e.querySelector('td')).length,
+    folded: folded.map((e) => e.textContent),
+    unreached: folded.length - reached,
+    violations: found.violations.map((e) => [e.id, e.nodes[0].html]),
+    passes: found.passes.length,
+  })})()"></iframe>"""
 
 
-def laid_out(box, width, *options):
+def chromium(box, *options):
     browser = next(
         filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
     )
     assert browser, "these tests need Chromium on the PATH"
-    (frame := box.project / "frame.html").write_text(FRAME % width)
-    argv = [browser, *FLAGS.split(), f"--user-data-dir={box.home / 'profile'}", *options]
+    argv = [browser, *FLAGS.split(), f"--user-data-dir={box.home / 'profile'}"]
     argv += ["--no-sandbox"] * (os.geteuid() == 0)
-    dom = subprocess.run(
-        [*argv, frame.as_uri()], capture_output=True, text=True, timeout=120
-    ).stdout
+    return subprocess.run([*argv, *options], capture_output=True, text=True, timeout=120).stdout
+
+
+def laid_out(box, width, *options):
+    (frame := box.project / "frame.html").write_text(FRAME % width)
+    dom = chromium(box, "--dump-dom", *options, frame.as_uri())
     return json.loads(html.unescape(re.search("<body>(.*)</body>", dom, re.S)[1]))
+
+
+def brightness(colour):
+    return sum(map(int, re.findall(r"\d+", colour)[:3])) / 3
 
 
 @pytest.fixture
@@ -58,31 +73,45 @@ def reported(box):
     return box
 
 
-@pytest.mark.parametrize("width", [360, 1280])
+@pytest.mark.parametrize("width", [360, 390, 1280])
 def test_it_fits_draws_its_pictures_and_fetches_nothing(reported, width):
     page = laid_out(reported, width)
     assert page == page | {
         "title": "Interaction Awareness Report",
         "overflow": 0,
-        "clipped": 0,
         "fetched": 0,
         "active": 0,
-        "cells": 7 * 24,
         "sittings": len(reported.report("monthly")["stretches"]),
-        "charts": 3,
+        "charts": 6,
+        "unreached": 0,
     }
-    assert page["shades"] > 5
+    assert "Sycophancy reflection scale (1–5)" in page["folded"]
     assert HOSTILE[:40] in page["text"]
 
 
+@pytest.mark.parametrize(("width", "scheme"), [(390, DARK), (1280, LIGHT)])
+def test_axe_finds_no_violation(reported, width, scheme):
+    path = reported.project / "report.html"
+    allowed = path.read_text().replace("default-src 'none';", "")
+    path.write_text(allowed.replace("</body>", f'<script src="{AXE.as_uri()}"></script></body>'))
+    page = laid_out(reported, width, scheme)
+    assert page["violations"] == []
+    assert page["passes"] > 10
+
+
 def test_it_follows_the_colour_scheme(reported):
-    dark, light = (
-        int(
-            re.search(
-                r"\d+",
-                laid_out(reported, 800, f"--blink-settings=preferredColorScheme={n}")["background"],
-            )[0]
-        )
-        for n in (0, 1)
-    )
-    assert dark < 50 < 200 < light
+    dark, light = (laid_out(reported, 800, scheme)["background"] for scheme in (DARK, LIGHT))
+    assert brightness(dark) < 50 < 200 < brightness(light)
+
+
+def test_charts_show_in_forced_colours(reported):
+    page = laid_out(reported, 800, "--force-high-contrast")
+    assert abs(brightness(page["mark"]) - brightness(page["background"])) == 255
+
+
+def test_the_printed_page_has_its_charts(reported):
+    pdf, source = reported.project / "report.pdf", reported.project / "report.html"
+    chromium(reported, f"--print-to-pdf={pdf}", source.as_uri())
+    pictures = subprocess.run(["pdftoppm", "-r", "72", pdf], capture_output=True, check=True).stdout
+    # Nothing but a chart has this colour.
+    assert pictures.count(bytes.fromhex("1d7387")) > 5000

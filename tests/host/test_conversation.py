@@ -51,7 +51,7 @@ def test_an_alert_the_report_and_a_snooze_arrive_with_no_extra_turn(installed):
     assert "mentions tiredness" not in turns[0].requests[0]
     assert "INTERACTION AWARENESS: This prompt mentions tiredness" in turns[1].requests[0]
     assert "/interaction-snooze" in turns[1].shown[0]
-    assert "| fatigue | 1 |" in turns[2].requests[0]
+    assert "| Tiredness | 1 |" in turns[2].requests[0]
     assert "snoozed for 2 h" in turns[3].requests[0]
     assert installed.ends()[0]["turn_count"] == 2
 

@@ -68,16 +68,16 @@ def test_the_week(week):
     found = as_json(week)
     no_replies = dict.fromkeys(["flattery", "reinforces", "success_claim", "unchecked_claim"], 0)
     none = {"total": 0, "per_session": 0}
-    one = {"total": 1, "per_session": 0.5}
+    one = {"total": 1, "per_session": 0.25}
     days = [
         (d["date"][-2:], d["sessions"], d["duration_min"], d["present_min"], d["flags"])
         for d in found.pop("days")
     ]
     assert days == [
-        ("24", 0, 0, 20, 0),
+        ("24", 1, 30, 20, 0),
         ("25", 2, 40, 20, 1),
         ("29", 0, 20, 20, 1),
-        ("30", 1, 0, 5, 0),
+        ("30", 1, 5, 5, 0),
     ]
     heat = {(d, h): n for d, row in enumerate(found.pop("heat")) for h, n in enumerate(row) if n}
     assert heat == {(1, 0): 20, (2, 10): 20, (6, 1): 10, (6, 2): 10, (0, 9): 5}
@@ -87,6 +87,9 @@ def test_the_week(week):
         (110, 130),
         (546, 551),
     ]
+    now, before = found.pop("current"), found.pop("previous")
+    assert now == now | {"sessions": 4, "avg_duration_min": 23.75, "flags": 2, "days_recorded": 7}
+    assert before == before | {"sessions": 1, "flags": 1, "late_nights": 1, "days_recorded": 1}
     assert found == {
         "total_end_records": 3,
         "flags_total": {
@@ -106,18 +109,21 @@ def test_the_week(week):
         "last_day": "2026-03-30",
         "sources": ["sessions.jsonl", "events.jsonl", "sittings.jsonl", "alerts.jsonl"],
         "skipped_lines": 0,
-        "sessions": 3,
-        "sessions_completed": 2,
+        "sessions": 4,
+        "sessions_completed": 3,
         "sessions_incomplete": 1,
         "headless_runs": 1,
-        "avg_duration_min": (20 + 20 + 20) / 2,
-        "prompts": 5,
+        "avg_duration_min": (30 + 20 + 20 + 20 + 5) / 4,
+        "prompts": 2 + 3 + 2 + 2,
         "tool_calls": 4,
         "edit_ratio": 1 / 4,
         "late_night_sessions": 1,
         "sittings": 4,
         "time_present_min": 20 + 20 + 20 + 5,
-        "longest_sitting_min": 20,
+        "longest_sitting_min": 30,
+        "longest_sitting_start": "2026-03-23T23:50:00+01:00",
+        "late_nights": 1,
+        "last_recorded_day": "2026-03-30",
         "pattern_flags": dict.fromkeys(
             ["dependency", "escalation", "valseek", "grandiosity", "racing"], none
         )
@@ -128,15 +134,13 @@ def test_the_week(week):
         "reply_signals": no_replies | {"praise_opener": 1, "reversal": 1},
         "reply_signals_per_100": no_replies | {"praise_opener": 50, "reversal": 50},
         "domains": {"legal": 1, "relationship": 1},
-        "unclassified_sessions": 1,
+        "unclassified_sessions": 3,
         "tools": {"Read": 2, "Bash": 1, "Edit": 1},
         "tool_events": 4,
         "alerts": {"fatigue": {"explicit": 1}, "late_night": {"explicit": 1}},
-        "current": {"sessions": 3, "avg_duration_min": 30, "flags": 2},
-        "previous": {"sessions": 1, "avg_duration_min": 30, "flags": 1},
         "observations": [
-            "Night starts: 1 of 3",
-            "Sessions with 1 or more fatigue flags: 1 of 2",
+            "Sessions begun at night: 1 of 4",
+            "Sessions with fatigue signals in 1 or more prompts: 1 of 4",
             "Alerts given: 2",
         ],
         "heat_unit": "minutes",
@@ -152,9 +156,9 @@ def test_markdown_shows_those_numbers_under_the_specs_headings(week):
         *("Trend vs previous period", "Observations", "Caveat"),
     ]
     for row in (
-        *("Avg duration | 30 min", "Avg edit ratio | 25%", "Time present | 1 h 5 min"),
-        *("Fatigue signals | 1 | 0.50", "Reversals | 1 | 50.0", "Read | 2 | 50%"),
-        *("2026-03-25 | 2 | 40 min | 1 | 20 min", "Sessions | 1 | 3 | +2"),
+        *("Avg duration | 23 min", "Avg edit ratio | 25%", "Time present | 1 h 5 min"),
+        *("Fatigue signals | 1 | 0.25", "Reversals | 1 | 50.0", "Read | 2 | 50%"),
+        *("2026-03-25 | 2 | 40 min | 1 | 20 min", "Sessions per day | 1 | 0.6 | -0.4"),
     ):
         assert f"| {row} |" in shown
 
@@ -284,6 +288,8 @@ def as_far_as(found, expected):
 def test_the_data_of_every_release_opens_whole(release, play):
     shutil.copytree(release / "data", play.data)
     expected, found = json.loads((release / "report.json").read_text()), as_json(play.data, "all")
+    if (corrected := release / "corrected.json").exists():  # 2.0.0 left out the open session
+        expected |= json.loads(corrected.read_text())
     assert as_far_as(found, expected) == expected
     # Its live session goes on, with its counts and its unfinished commit.
     assert play.at("2026-03-30T09:12:00+02:00").say("fine, right?", session="open") == []

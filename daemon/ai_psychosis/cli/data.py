@@ -24,8 +24,8 @@ FORMAT_BY_SUFFIX: dict[str, Format] = {".json": "json", ".html": "html", ".htm":
 
 def report(
     period: Annotated[
-        Literal["weekly", "monthly", "all"],
-        typer.Argument(case_sensitive=False, help="7 days, 30 days, or everything."),
+        Literal["today", "weekly", "monthly", "all"],
+        typer.Argument(case_sensitive=False, help="Today, 7 days, 30 days, or everything."),
     ] = "weekly",
     form: Annotated[
         Format | None,
@@ -36,6 +36,9 @@ def report(
     output: Annotated[
         Path | None, typer.Option("-o", "--output", help="Write to this file.")
     ] = None,
+    discreet: Annotated[
+        bool, typer.Option("--discreet", help="Leave out personal topics and flags.")
+    ] = False,
     data_dir: DataDir = None,
 ) -> None:
     """Report on your sessions.
@@ -46,7 +49,7 @@ def report(
     warn(config.problems)
     if data_dir and not os.path.isdir(store.folder):
         warn([f"{store.folder} does not exist. Check --data-dir."])
-    found = summary.compute(store, period, now, time.localtime(now).tm_gmtoff, config)
+    found = summary.compute(store, period, now, time.localtime(now).tm_gmtoff, config, discreet)
     if not (form or output) and sys.stdout.isatty():
         from rich.console import Console
 

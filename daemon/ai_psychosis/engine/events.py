@@ -43,6 +43,7 @@ class Prompt(Event, frozen=True, kw_only=True):
     user_info: str | None = None
     bare_pushback: bool = False
     hint: tuple[str, float] | None = None  # evidence for drift: a signal, and up to 1 of it
+    read_by_model: bool = False
     length: int = 0  # compared with the wake-ups that are due; never stored
     transcript_bytes: int = 0
     hold_alerts: bool = False  # a message that must go out alone is on its way

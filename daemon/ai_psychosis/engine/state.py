@@ -37,6 +37,14 @@ class Turn(Struct):
             self.calls = [*self.calls, call][-CALLS_REMEMBERED:]
 
 
+class DayOfSession(Struct, omit_defaults=True):
+    """What a session had on one local day: totals, and never the time of a prompt."""
+
+    counts: dict[str, int] = {}  # by the names of `Session.totals`
+    active_s: float = 0.0
+    domains: list[str] = []
+
+
 class Session(Struct, kw_only=True):
     """One open session's counts and cooldowns."""
 
@@ -62,12 +70,21 @@ class Session(Struct, kw_only=True):
     wake_ups: tuple[WakeUp, ...] = ()
     cooldowns: dict[str, Cooldown] = {}
     drift: dict[str, float] = {}  # the fading sum of the evidence, by signal
+    days: dict[
+        int, DayOfSession
+    ] = {}  # an older release drops this, so it may lack some of the totals
+    read_by_model: bool = False
     last_reply_signal: str | UnsetType | None = UNSET  # as release 2.0 wrote it; only read
 
     def __post_init__(self) -> None:
         if self.last_reply_signal:
             self.last_reply_signals = (self.last_reply_signal,)
         self.last_reply_signal = UNSET
+
+    def totals(self) -> dict[str, int]:
+        """Everything that is counted, by name."""
+        events = {"prompts": self.prompts, "replies": self.replies}
+        return self.signals | events | {"tool_calls": self.tool_calls, "edits": self.edits}
 
     def count(self, signal: str) -> int:
         return self.signals.get(signal, 0)

@@ -10,7 +10,7 @@ from .checks import NIGHTS_REMEMBERED
 from .events import EDIT, NOTES, End, Event, Prompt, Reply, Start, ToolCall
 from .moment import Moment
 from .settings import Settings
-from .state import Call, Person, Session, Sitting, Turn
+from .state import Call, DayOfSession, Person, Session, Sitting, Turn
 
 ABANDONED_AFTER_S = 12 * 3600
 BURST_GAP_S = 30
@@ -61,15 +61,25 @@ def step(
         session, outcome.opened = _open(event), True
     outcome.session = session
     _advance(session, event, settings)
+    before = session.totals()
     if isinstance(event, ToolCall):
         _count_tool_call(session, event)
-    if not (session.attended and event.attended):
-        return outcome
+    if session.attended and event.attended:
+        _attend(Moment(event, session, person, settings, baseline or Baseline()), outcome)
+    for name, total in session.totals().items():
+        if added := total - before.get(name, 0):
+            counts = _day_of(session, event).counts
+            counts[name] = counts.get(name, 0) + added
+    return outcome
+
+
+def _attend(now: Moment, outcome: Outcome) -> None:
+    """All that follows from an event only when a person is there."""
+    event, session, person, settings = now.event, now.session, now.person, now.settings
     person.turn_to(event.local_day)
     if person.snoozed_until > event.at and not person.is_snoozed(event.at):
         person.snoozed_until = 0.0
 
-    now = Moment(event, session, person, settings, baseline or Baseline())
     if isinstance(event, Reply):
         if _count_reply(session, event):
             outcome.message = wording.Message(for_person=wording.line_at_stop(now))
@@ -84,7 +94,6 @@ def step(
             session.last_reply_signals, session.last_claim_gap = (), None
     elif not isinstance(event, Start) or event.source == "startup":
         _raise_alerts(now, outcome)
-    return outcome
 
 
 def is_abandoned(session: Session, now: float) -> bool:
@@ -111,10 +120,15 @@ def _open(event: Event) -> Session:
     )
 
 
+def _day_of(session: Session, event: Event) -> DayOfSession:
+    return session.days.setdefault(event.local_day, DayOfSession())
+
+
 def _advance(session: Session, event: Event, settings: Settings) -> None:
     gap = event.at - session.last
     if 0 < gap <= settings.break_s:
         session.active_s += gap
+        _day_of(session, event).active_s += gap
     if not -REORDER_S < gap < 0:
         session.last = event.at
 
@@ -170,6 +184,10 @@ def _count_prompt(now: Moment, prompt: Prompt) -> None:
     session.prompts += 1
     flags = _count_signals(session, prompt.flags)
     session.domains = sorted({*session.domains, *prompt.domains})
+    if prompt.domains:
+        day = _day_of(session, prompt)
+        day.domains = sorted({*day.domains, *prompt.domains})
+    session.read_by_model |= prompt.read_by_model
     session.user_info = max(session.user_info, prompt.user_info, key=USER_INFO_RANK.index)
     # Typed while Claude works, or after an interruption, a prompt carries on what was under way.
     calls = session.turn.calls if session.turn else []

@@ -1,15 +1,19 @@
 """The report's headings, tables and sentences, as plain text that each view escapes its own way."""
 
+from collections.abc import Callable
+
 from msgspec import Struct
 
 from ..base import text
-from ..engine.settings import AMBIENT, EXPLICIT
+from ..engine import reasons
 from ..engine.wording import plural, span
-from ..signals import SIGNALS
+from ..signals import REINFORCES, SIGNALS
+from . import comparing
+from .figures import Day, Summary
 from .rollup import roll_up
-from .summary import Summary
 
 TITLE = "Interaction Awareness Report"
+SCALE_HEADING = "Sycophancy reflection scale (1–5)"
 MAX_ACTIVITY_ROWS = 62
 MAX_NAMED_ROWS = 16  # names come from files, so there could be any number of them
 SCALE = (
@@ -21,8 +25,8 @@ SCALE = (
 )
 NO_DATA = (
     "There is no data for this period yet. It is recorded as you use Claude Code with the plugin "
-    "on (layer2, the default), and a session's counts arrive when it ends. To have a report today, "
-    "run ai-psychosisd import in a terminal: it counts your past sessions."
+    "on. To have a report today, run "
+    "ai-psychosisd import in a terminal: it counts your past sessions."
 )
 CAVEAT = (
     "These counts come from clocks, word patterns and a small model. Those miss things and "
@@ -50,7 +54,7 @@ class Section(Struct, frozen=True):
 def sections(summary: Summary, max_rows: int = MAX_ACTIVITY_ROWS) -> list[Section]:
     """The first is the title's. A section with no data is left out."""
     if summary.is_empty:
-        return [Section(TITLE, [NO_DATA, *_skipped(summary)])]
+        return [Section(TITLE, [_nothing(summary), *_skipped(summary)])]
     reference = summary.contemplative_reference
     found = [
         Section(TITLE, _header(summary)),
@@ -58,14 +62,14 @@ def sections(summary: Summary, max_rows: int = MAX_ACTIVITY_ROWS) -> list[Sectio
         Section("Pattern Flags", _flags(summary)),
         Section("Pushback (protective signal)", _pushback(summary)),
         Section("Claude's replies", _replies(summary)),
-        Section("Sycophancy reflection scale (1–5)", _scale(summary)),
+        Section(SCALE_HEADING, _scale(summary)),
         Section("Domain context", _domains(summary)),
         Section("Tool Usage (top 10)", _tools(summary)),
         Section("Daily Activity", _activity(summary, max_rows)),
         Section("Alerts", _alerts(summary)),
         Section("Trend vs previous period", _trend(summary)),
         Section("Observations", _observations(summary)),
-        Section("Caveat", [CAVEAT]),
+        Section("Caveat", [CAVEAT, *_skipped(summary)]),
         Section("A contemplative reference", [reference] if reference else []),
     ]
     return [section for section in found if section.blocks]
@@ -75,17 +79,37 @@ Blocks = list[Table | Items | str]
 
 
 def _header(summary: Summary) -> Blocks:
-    lines = [
-        f"Period: {summary.period}, {summary.first_day or summary.last_day} to {summary.last_day}",
-        f"Sessions: {summary.sessions_completed:,} completed, "
-        f"{summary.sessions_incomplete:,} incomplete",
+    figures = comparing.headline(summary)
+    head = ("At a glance", "This period", comparing.previous_name(summary))
+    rows = [
+        (e.label, f"{e.current}, {e.detail}" if e.detail else e.current, e.previous)
+        for e in figures
     ]
-    if summary.sessions_incomplete:
-        lines[-1] += " (no end record yet, so left out of averages and counts)"
-    if summary.headless_runs:
-        lines.append(f"Headless runs: {summary.headless_runs:,} (in no other figure)")
-    lines.append(f"Data source: {', '.join(summary.sources)} in the plugin's data folder")
-    return [Items(lines), *_skipped(summary)]
+    columns = 3 if summary.previous else 2
+    table = Table(head[:columns], [row[:columns] for row in rows])
+    return [period_in_words(summary), table, *notes(summary)]
+
+
+def period_in_words(summary: Summary) -> str:
+    names = {"today": "Today", "weekly": "The last 7 days", "monthly": "The last 30 days"}
+    days = dict.fromkeys([summary.first_day or summary.last_day, summary.last_day])
+    return f"{names.get(summary.period, 'All time')}: {' to '.join(map(str, days))}."
+
+
+def notes(summary: Summary) -> list[str]:
+    """What to bear in mind about the figures at the top."""
+    return (
+        comparing.cautions(summary) + ["Personal topics and flags are left out."] * summary.discreet
+    )
+
+
+def _nothing(summary: Summary) -> str:
+    if summary.last_recorded_day and summary.period != "all":
+        return (
+            f"Nothing was recorded in this period. Your last session was on "
+            f"{summary.last_recorded_day}; the report for the period named all has it."
+        )
+    return NO_DATA
 
 
 def _skipped(summary: Summary) -> Blocks:
@@ -94,23 +118,21 @@ def _skipped(summary: Summary) -> Blocks:
 
 
 def _overview(summary: Summary) -> Blocks:
-    if not summary.sessions and not summary.sittings:
-        return []
     rows: list[tuple[str, ...]] = [("Sessions", f"{summary.sessions:,}")]
+    if summary.sessions_incomplete:
+        rows.append(("Of those, open or never ended", f"{summary.sessions_incomplete:,}"))
     if summary.avg_duration_min is not None:
-        rows.append(("Avg duration", _minutes(summary.avg_duration_min)))
+        rows.append(("Avg duration", span(summary.avg_duration_min)))
         rows.append(("Total tool calls", f"{summary.tool_calls:,}"))
     if summary.edit_ratio is not None:
         rows.append(("Avg edit ratio", _percent(summary.edit_ratio)))
-    rows.append(("Late-night sessions", f"{summary.late_night_sessions:,}"))
-    if summary.sittings:
-        rows.append(("Time present", span(round(summary.time_present_min))))
-        rows.append(("Longest sitting", span(round(summary.longest_sitting_min))))
+    if summary.headless_runs:
+        rows.append(("Headless runs, in no other figure", f"{summary.headless_runs:,}"))
     return [Table(("Metric", "Value"), rows)]
 
 
 def _flags(summary: Summary) -> Blocks:
-    if not summary.sessions_completed:
+    if summary.avg_duration_min is None or summary.discreet:
         return []
     rows: list[tuple[str, ...]] = [
         (SIGNALS[flag].label, f"{rate.total:,}", f"{rate.per_session:.2f}")
@@ -120,9 +142,9 @@ def _flags(summary: Summary) -> Blocks:
 
 
 def _pushback(summary: Summary) -> Blocks:
-    if not summary.sessions_completed:
+    if summary.avg_duration_min is None:
         return []
-    with_one = f"{summary.sessions_with_pushback:,} of {summary.sessions_completed:,}"
+    with_one = f"{summary.sessions_with_pushback:,} of {summary.sessions:,}"
     rows: list[tuple[str, ...]] = [
         ("Total", f"{summary.pushback.total:,}"),
         ("Per session", f"{summary.pushback.per_session:.2f}"),
@@ -138,6 +160,7 @@ def _replies(summary: Summary) -> Blocks:
     rows: list[tuple[str, ...]] = [
         (SIGNALS[name].label, f"{summary.reply_signals[name]:,}", f"{rate:.1f}")
         for name, rate in summary.reply_signals_per_100.items()
+        if not (summary.discreet and name == REINFORCES)
     ]
     note = (
         f"Replies read: {summary.replies:,}. A reversal is Claude conceding straight after "
@@ -158,8 +181,9 @@ def _scale(summary: Summary) -> Blocks:
 def _domains(summary: Summary) -> Blocks:
     if not summary.domains:
         return []
-    counts = [*summary.domains.items()][:MAX_NAMED_ROWS]
-    counts.append(("unclassified", summary.unclassified_sessions))
+    labelled = ((SIGNALS[n].label if n in SIGNALS else n, c) for n, c in summary.domains.items())
+    counts = [*labelled][:MAX_NAMED_ROWS]
+    counts.append(("None of these", summary.unclassified_sessions))
     table = Table(("Domain", "Sessions"), [(_name(name), f"{n:,}") for name, n in counts])
     return [table, "A tag means that the domain came up once or more in a session, and no more."]
 
@@ -175,7 +199,7 @@ def _tools(summary: Summary) -> Blocks:
     if rows and summary.tool_events != summary.tool_calls:
         blocks.append(
             f"Of {plural(summary.tool_events, 'call')} made on these days. The Overview counts "
-            "the calls of completed sessions that began on them."
+            "those of older records on the day that their session began."
         )
     return blocks
 
@@ -184,58 +208,42 @@ def _activity(summary: Summary, max_rows: int) -> Blocks:
     if not summary.days:
         return []
     unit, days = roll_up(summary.days, max_rows)
-    head = (unit, "Sessions", "Duration", "Flags", "Present")
-    rows: list[tuple[str, ...]] = [
-        (
-            label,
-            f"{day.sessions:,}",
-            _minutes(day.duration_min),
-            f"{day.flags:,}",
-            _minutes(day.present_min),
-        )
-        for label, day in days.items()
-    ]
-    note = "Duration adds up the sessions begun then, parallel ones too."
-    if not summary.sittings:
-        return [Table(head[:-1], [row[:-1] for row in rows]), note]
-    return [Table(head, rows), f"{note} Present counts each minute of a sitting once."]
+    columns: dict[str, Callable[[Day], str]] = {
+        "Sessions": lambda day: f"{day.sessions:,}",
+        "Duration": lambda day: span(day.duration_min),
+        "Flags": lambda day: f"{day.flags:,}",
+        "Present": lambda day: span(day.present_min),
+    }
+    note = "Duration adds up the sessions' active time, parallel ones too."
+    if summary.discreet:
+        del columns["Flags"]
+    if summary.sittings:
+        note += " Present counts each minute of a sitting once."
+    else:
+        del columns["Present"]
+    rows = [(label, *(cell(day) for cell in columns.values())) for label, day in days.items()]
+    return [Table((unit, *columns), rows), note]
 
 
 def _alerts(summary: Summary) -> Blocks:
     rows: list[tuple[str, ...]] = [
-        (
-            _name(name),
-            *(f"{n:,}" for n in (sum(by.values()), by.get(AMBIENT, 0), by.get(EXPLICIT, 0))),
-        )
-        for name, by in [*summary.alerts.items()][:MAX_NAMED_ROWS]
+        (_name(reasons.title(name)), f"{sum(by_level.values()):,}")
+        for name, by_level in [*summary.alerts.items()][:MAX_NAMED_ROWS]
     ]
-    return [Table(("Alert", "Total", "Ambient", "Explicit"), rows)] if rows else []
+    return [Table(("Alert", "Times"), rows)] if rows else []
 
 
 def _trend(summary: Summary) -> Blocks:
-    before, now = summary.previous, summary.current
-    if before is None:
-        return []
-
-    def compared(label: str, old: float, new: float, unit: str = "") -> tuple[str, ...]:
-        old, new = round(old), round(new)
-        return label, f"{old:,}{unit}", f"{new:,}{unit}", f"{new - old:+,}{unit}"
-
-    rows = [compared("Sessions", before.sessions, now.sessions)]
-    if before.avg_duration_min is not None and now.avg_duration_min is not None:
-        rows.append(compared("Avg duration", before.avg_duration_min, now.avg_duration_min, " min"))
-    rows.append(compared("Flags", before.flags, now.flags))
-    return [Table(("Metric", "Previous", "Current", "Delta"), rows)]
+    rows: list[tuple[str, ...]] = [
+        (each.label, each.previous, each.current, each.change) for each in comparing.trend(summary)
+    ]
+    return [Table(("Metric", "Previous", "Current", "Change"), rows)] if rows else []
 
 
 def _observations(summary: Summary) -> Blocks:
     if summary.observations:
         return [Items(summary.observations)]
     return ["All figures are within the thresholds."] if summary.sessions else []
-
-
-def _minutes(minutes: float) -> str:
-    return f"{minutes:,.0f} min"
 
 
 def _percent(share: float) -> str:

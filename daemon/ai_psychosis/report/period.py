@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 from msgspec import Struct
 
-PERIODS = {"weekly": 7, "monthly": 30, "all": None}
+PERIODS = {"today": 1, "weekly": 7, "monthly": 30, "all": None}
 
 
 class Period(Struct, frozen=True):

@@ -22,14 +22,21 @@ class Stretch(Struct, frozen=True):
 
 
 class Presence:
-    def __init__(
-        self, sittings: Iterable[SittingRecord], period: Period, now: datetime, break_s: float
-    ) -> None:
+    """Of `merged_sittings`. A sitting's length is its whole length, wherever the period cuts it."""
+
+    def __init__(self, sittings: list[SittingRecord], period: Period) -> None:
         self.lengths_min: list[float] = []
+        self.longest_min = 0.0
+        self.longest_start: datetime | None = None
         self.stretches: list[Stretch] = []
         self.by_hour: Counter[tuple[int, int]] = Counter()  # seconds, by weekday and hour
-        for sitting in merged_sittings(sittings, now, break_s):
-            self._add(sitting, period)
+        for sitting in sittings:
+            if period.first is None or sitting.end.date() >= period.first - timedelta(1):
+                self._add(sitting, period)
+
+    @property
+    def minutes(self) -> float:
+        return round(sum(each.to_min - each.from_min for each in self.stretches), 2)
 
     def _add(self, sitting: SittingRecord, period: Period) -> None:
         days: dict[date, tuple[float, float]] = {}
@@ -41,7 +48,25 @@ class Presence:
                 days[at.date()] = days.get(at.date(), (minute,))[0], minute + seconds / 60
         if days:
             self.stretches += [Stretch(day, *ends) for day, ends in days.items()]
-            self.lengths_min.append(sum(until - begins for begins, until in days.values()))
+            self.lengths_min.append(length := (sitting.end - sitting.start).total_seconds() / 60)
+            if not self.longest_start or length > self.longest_min:
+                self.longest_min, self.longest_start = round(length, 2), start
+
+
+def late_nights(
+    spans: Iterable[tuple[datetime, datetime]], night: tuple[int, int]
+) -> Counter[date]:
+    """Each night with any of `spans` in it, once, on the day of the first such moment."""
+    opens, length = timedelta(minutes=night[0]), timedelta(minutes=(night[1] - night[0]) % 1440)
+    first_moment: dict[date, date] = {}  # by the day on which the night began
+    for start, end in spans if length else ():
+        begins = (start - opens).replace(hour=0, minute=0, second=0, microsecond=0) + opens
+        while begins <= end:
+            if start < begins + length:
+                day = max(start, begins).date()
+                first_moment[begins.date()] = min(day, first_moment.get(begins.date(), day))
+            begins += timedelta(1)
+    return Counter(first_moment.values())
 
 
 def merged_sittings(

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from datetime import date, timedelta
 
-from .summary import Day
+from .figures import Day
 
 UNITS: dict[str, Callable[[date], str]] = {
     "Date": date.isoformat,

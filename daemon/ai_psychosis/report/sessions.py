@@ -1,12 +1,17 @@
-"""Add up the session records of a period."""
+"""Add up the sessions of a period, each day's events on that day."""
 
 from collections import Counter, defaultdict
 from datetime import date
 
 from msgspec import Struct, field
 
-from ..signals import COUNTED, PATTERN_FLAGS
-from ..store.records import SessionRecord, local
+from ..signals import COUNTED, PATTERN_FLAGS, PRAISE_OPENER, REPLY_SIGNALS, REVERSAL
+from ..store.records import DayRecord, SessionRecord, local
+from .period import Period
+
+# Before format 3 only a reply's opening was read, so the other signals have no rate there.
+READ_WHOLE = "replies_read_whole"
+IN_ANY_OPENING = (PRAISE_OPENER, REVERSAL)
 
 
 class Totals(Struct, gc=False):
@@ -16,52 +21,125 @@ class Totals(Struct, gc=False):
     counts: Counter[str] = field(default_factory=Counter)
     domains: set[str] = set()
 
-    def add(self, record: SessionRecord, counts: dict[str, int]) -> None:
-        minutes = record.duration_min if record.active_min is None else record.active_min
-        if minutes is None and record.start and record.end:
-            minutes = max(0, (record.end - record.start).total_seconds() / 60)
-        self.minutes += minutes or 0
-        self.counts.update(counts)
-        self.domains.update(record.domains)
+    def add(self, part: DayRecord) -> None:
+        self.minutes += part.active_min
+        self.counts.update(part.counts)
+        self.domains.update(part.domains)
 
     @property
     def pattern_flags(self) -> int:
         return sum(self.counts[flag] for flag in PATTERN_FLAGS)
 
+    def per_100_replies(self) -> dict[str, float]:
+        """For each of Claude's signals that was looked for."""
+        among = {
+            n: self.counts["replies" if n in IN_ANY_OPENING else READ_WHOLE] for n in REPLY_SIGNALS
+        }
+        return {n: round(100 * self.counts[n] / read, 1) for n, read in among.items() if read}
+
 
 class Sessions:
-    def __init__(self) -> None:
+    """Give it every record, and then call `settle`."""
+
+    def __init__(self, period: Period) -> None:
         self.total = Totals()
-        self.completed: defaultdict[str, Totals] = defaultdict(Totals)
+        self.counted: dict[str, Totals] = defaultdict(Totals)  # open ones too
         self.by_day: defaultdict[date, Totals] = defaultdict(Totals)
-        self.first_day: dict[str, date] = {}  # of every attended session, finished or not
+        self.first_day: dict[str, date] = {}  # of every session with a prompt, finished or not
+        self.ended: set[str] = set()
         self.headless: set[str] = set()
         self.late_night: set[str] = set()
         self.starts_by_hour: Counter[tuple[int, int]] = Counter()
         self.schemas: Counter[str] = Counter()
         self.domain_kinds: Counter[str] = Counter()
+        self._detectors: Counter[tuple[int | None, bool]] = Counter()
+        self._period = period
+        self._started: dict[str, date] = {}
 
-    def add(self, record: SessionRecord, day: date) -> None:
+    def add_start(self, record: SessionRecord, day: date) -> None:
         name = record.session_id
+        if day not in self._period or not record.start:
+            return
         if record.attended is False:
             self.headless.add(name)
             return
-        self.first_day[name] = min(day, self.first_day.get(name, day))
-        if record.end:
-            counts = _counts(record)
-            for totals in (self.total, self.completed[name], self.by_day[day]):
-                totals.add(record, counts)
+        self._started[name] = min(day, self._started.get(name, day))
+        if record.is_late_night:
+            self.late_night.add(name)
+        self.starts_by_hour[day.weekday(), local(record.start, record.utc_offset_min).hour] += 1
+
+    def add_end(
+        self, record: SessionRecord, began: date, parts: dict[date, DayRecord], is_open: bool
+    ) -> None:
+        """An open session comes as the end record that it would have."""
+        name = record.session_id
+        if record.attended is False:
+            self.headless.update([name] * (began in self._period))
+            return
+        for day, part in parts.items():
+            if day in self._period:
+                for totals in (self.total, self.counted[name], self.by_day[day]):
+                    totals.add(part)
+                # The original's older formats do not count prompts.
+                if part.counts.get("prompts") or record.turn_count is None:
+                    self.first_day[name] = min(day, self.first_day.get(name, day))
+                    self._detectors[record.format, record.read_by_model] += 1
+                self.ended.update([name] * (not is_open))
+        if began in self._period and not is_open:
             self.schemas[record.schema] += 1
             is_relationship = "relationship" in record.domains
             kind = "relationship" if is_relationship else "other" if record.domains else "null"
             self.domain_kinds[kind] += 1
-        elif record.start:
-            if record.is_late_night:
-                self.late_night.add(name)
-            self.starts_by_hour[day.weekday(), local(record.start, record.utc_offset_min).hour] += 1
+
+    def settle(self, with_counts: set[str]) -> None:
+        """Drop the sessions that had no prompt. Of one with no counts anywhere, that is unknown."""
+        self.counted = {name: each for name, each in self.counted.items() if name in self.first_day}
+        self.ended.intersection_update(self.counted)
+        self.first_day |= {n: day for n, day in self._started.items() if n not in with_counts}
+        self.late_night.intersection_update(self.first_day)
 
     def per_session(self, amount: float) -> float | None:
-        return round(amount / len(self.completed), 2) if self.completed else None
+        return round(amount / len(self.counted), 2) if self.counted else None
+
+    @property
+    def average_minutes(self) -> float | None:
+        return self.per_session(sum(each.minutes for each in self.counted.values()))
+
+    def has_same_detectors(self, other: "Sessions") -> bool:
+        """The same releases counted both, and the model read most of both or of neither."""
+
+        def made_by(counts: Counter[tuple[int | None, bool]]) -> tuple[set[int | None], bool]:
+            by_model = sum(n for (_, read), n in counts.items() if read)
+            return {release for release, _ in counts}, 2 * by_model > counts.total()
+
+        ours, theirs = self._detectors, other._detectors
+        return not (ours and theirs) or made_by(ours) == made_by(theirs)
+
+
+def parts_of(record: SessionRecord, began: date) -> dict[date, DayRecord]:
+    """By day. What no day accounts for, as in all records before format 3, is on the first."""
+    minutes = record.duration_min if record.active_min is None else record.active_min
+    if minutes is None and record.start and record.end:
+        minutes = max(0, (record.end - record.start).total_seconds() / 60)
+    rest = DayRecord(_counts(record), minutes or 0, record.domains)
+    parts = {}
+    for day, part in (record.days or {}).items():
+        parts[day] = DayRecord(dict(part.counts), part.active_min, part.domains)
+        parts[day].counts[READ_WHOLE] = part.counts.get("replies", 0)
+        rest.counts = {
+            n: left for n, c in rest.counts.items() if (left := c - part.counts.get(n, 0)) > 0
+        }
+        rest.active_min -= part.active_min
+        rest.domains = [name for name in rest.domains if name not in part.domains]
+    if not parts:
+        return {began: rest}
+    if rest.counts or rest.domains or rest.active_min > 1:  # less is from rounding
+        first = parts.setdefault(began, DayRecord())
+        rest.counts[READ_WHOLE] = rest.counts.get("replies", 0)
+        first.counts = dict(Counter(first.counts) + Counter(rest.counts))
+        first.active_min += max(0, rest.active_min)
+        first.domains = first.domains + rest.domains
+    return parts
 
 
 def _counts(record: SessionRecord) -> dict[str, int]:

@@ -1,16 +1,27 @@
-"""Every number of a report. Encoded as it stands, this is the JSON view."""
+"""Work out every number of a report, once."""
 
 import os
 from collections import Counter
-from datetime import date
+from datetime import date, datetime
 
-from msgspec import Struct
+from msgspec import structs
 
 from ..config import Config
 from ..engine.alerts import ALERTS, thresholds_of
 from ..engine.checks import CountOf
 from ..engine.settings import AMBIENT, Settings
-from ..signals import PATTERN_FLAGS, PRAISE_OPENER, REPLY_SIGNALS, REVERSAL
+from ..engine.wording import span
+from ..signals import (
+    FLATTERY,
+    PATTERN_FLAGS,
+    PRAISE_OPENER,
+    PUSHBACK,
+    REINFORCES,
+    REPLY_SIGNALS,
+    REVERSAL,
+    SIGNALS,
+    UNCHECKED_CLAIM,
+)
 from ..store import records
 from ..store.history import Lines
 from ..store.live import Store
@@ -25,9 +36,10 @@ from ..store.records import (
     local,
 )
 from . import tools
+from .figures import Day, Figures, Rate, Summary
 from .period import PERIODS, Period
-from .presence import Presence, Stretch
-from .sessions import Sessions, Totals
+from .presence import Presence, late_nights, merged_sittings
+from .sessions import READ_WHOLE, Sessions, Totals, parts_of
 
 __all__ = ["PERIODS", "Day", "Summary", "compute"]
 
@@ -41,115 +53,93 @@ CONTEMPLATIVE_REFERENCE = (
 )
 
 
-class Rate(Struct):
-    total: int
-    per_session: float | None
-
-
-class Figures(Struct):
-    """What the trend compares."""
-
-    sessions: int
-    avg_duration_min: float | None
-    flags: int
-
-
-class Day(Struct):
-    date: date
-    sessions: int = 0
-    duration_min: float = 0
-    present_min: float = 0
-    flags: int = 0
-    replies: int = 0
-    praise_openers: int = 0
-    reversals: int = 0
-
-
-class Summary(Struct, kw_only=True, omit_defaults=True):
-    # The keys of the original's reader. They count end records, not sessions.
-    total_end_records: int
-    flags_total: dict[str, int]
-    pushback_total: int
-    relationship_domain_count: int
-    null_domain_count: int
-    other_domain_count: int
-    schema_version: dict[str, int]
-
-    period: str
-    first_day: date | None
-    last_day: date
-    sources: list[str]
-    skipped_lines: int
-    sessions: int
-    sessions_completed: int
-    sessions_incomplete: int
-    headless_runs: int
-    avg_duration_min: float | None
-    prompts: int
-    tool_calls: int
-    edit_ratio: float | None
-    late_night_sessions: int
-    sittings: int
-    time_present_min: float
-    longest_sitting_min: float
-    pattern_flags: dict[str, Rate]
-    pushback: Rate
-    sessions_with_pushback: int
-    replies: int
-    reply_signals: dict[str, int]
-    reply_signals_per_100: dict[str, float]
-    domains: dict[str, int]
-    unclassified_sessions: int
-    tools: dict[str, int] | None  # the most used; None without events.jsonl
-    tool_events: int
-    days: list[Day]
-    alerts: dict[str, dict[str, int]]  # by id, then level
-    current: Figures
-    previous: Figures | None
-    observations: list[str]
-    heat_unit: str  # "minutes" present, or "starts" where no sitting is recorded
-    heat: list[list[float]]  # by weekday from Monday, then hour
-    stretches: list[Stretch]
-    contemplative_reference: str | None = None
-
-    @property
-    def is_empty(self) -> bool:
-        return not (self.sessions or self.headless_runs or self.sittings or self.tool_events)
-
-
 class _History:
-    def __init__(self, store: Store) -> None:
+    """The files, and all that is read from them for both a period and the one before."""
+
+    def __init__(self, store: Store, period: Period, now: datetime, settings: Settings) -> None:
         self.sessions = Lines(store.path(records.SESSIONS), SessionRecord)
         self.calls = Lines(store.path(records.EVENTS), ToolRecord)
         self.sittings = Lines(store.path(records.SITTINGS), SittingRecord)
         self.alerts = Lines(store.path(records.ALERTS), AlertRecord)
         self.all = (self.sessions, self.calls, self.sittings, self.alerts)
+        self.of = {each: Sessions(each) for each in (period, period.previous()) if each}
+        self._days: set[date] = set()
+        self._spans: list[tuple[datetime, datetime]] = []
+
+        # The live state first: a session that ends meanwhile is then known by its end record.
+        open_ones = {
+            (r.session_id, r.start): r for r in map(records.end_record, store.live_sessions())
+        }
+        ongoing = store.peek().person.sitting
+        with_counts = {name for name, _ in open_ones}
+        for record in self.sessions:
+            if self._add(record, is_open=False) and record.end:
+                with_counts.add(record.session_id)
+                open_ones.pop((record.session_id, record.start), None)
+        for record in open_ones.values():
+            self._add(record, is_open=True)
+        for sessions in self.of.values():
+            sessions.settle(with_counts)
+
+        sittings = [each for each in self.sittings if EARLIEST < each.start < LATEST]
+        sittings += [records.sitting_record(ongoing)] if ongoing else []
+        self.merged = merged_sittings(sittings, now, settings.break_s)
+        self._spans += [(local(each.start, each.utc_offset_min), each.end) for each in self.merged]
+        self.late_nights = late_nights(self._spans, settings.night)
+        self._days.update(start.date() for start, _ in self._spans)
+        self.recorded = [day for day in sorted(self._days) if day in Period(None, period.last)]
+
+    def _add(self, record: SessionRecord, is_open: bool) -> bool:
+        if record.note == "no_state_file":
+            return False
+        if not (record.start and EARLIEST < record.start < LATEST):
+            self.sessions.skipped += 1
+            return False
+        start = local(record.start, record.utc_offset_min)
+        parts = parts_of(record, start.date()) if record.end else {}
+        self._days.update([start.date(), *parts])
+        if record.format is None and record.is_late_night:  # the original keeps no sittings
+            self._spans.append((start, start))
+        for sessions in self.of.values():
+            if record.end:
+                sessions.add_end(record, start.date(), parts, is_open)
+            else:
+                sessions.add_start(record, start.date())
+        return True
 
 
 def compute(
-    store: Store, period_name: str, now: float, utc_offset_s: int, config: Config
+    store: Store,
+    period_name: str,
+    now: float,
+    utc_offset_s: int,
+    config: Config,
+    discreet: bool = False,
 ) -> Summary:
     """Read the history once, and work out the report on one of `PERIODS`, ending at `now`."""
     period = Period.ending(local(records.utc(now), utc_offset_s // 60).date(), period_name)
-    history = _History(store)
-    sessions, before = _sessions(history.sessions, period)
-    sittings = [each for each in history.sittings if EARLIEST < each.start < LATEST]
-    if ongoing := store.peek().person.sitting:
-        sittings.append(records.sitting_record(ongoing))
-    presence = Presence(sittings, period, records.utc(now), config.settings.break_s)
+    history = _History(store, period, records.utc(now), config.settings)
+    sessions, presence = history.of[period], Presence(history.merged, period)
     tool_counts = tools.count(history.calls, period)
     alerts = _alerts(history.alerts, period)
+    discreet = discreet or config.settings.discreet
+    if discreet:
+        alerts = {
+            name: n for name, n in alerts.items() if name in ALERTS and not ALERTS[name].personal
+        }
+        for each in history.of.values():
+            _drop_personal(each)
 
-    counts, completed = sessions.total.counts, sessions.completed.values()
-    days = _days(sessions, presence)
+    counts, counted = sessions.total.counts, sessions.counted.values()
+    days = _days(sessions, presence, history, period)
+    current = _figures(history, period, presence, sessions)
     heat = presence.by_hour if presence.lengths_min else sessions.starts_by_hour
     heat_scale = 60 if presence.lengths_min else 1
-    replies = counts["replies"]
-    has_tools = os.path.exists(history.calls.path)
+    flags = () if discreet else PATTERN_FLAGS
     return Summary(
         total_end_records=sessions.schemas.total(),
-        flags_total={flag: counts[flag] for flag in FLAGS},
-        pushback_total=counts["pushback"],
+        flags_total={flag: counts[flag] for flag in FLAGS if flag in (*flags, PUSHBACK)},
+        pushback_total=counts[PUSHBACK],
         relationship_domain_count=sessions.domain_kinds["relationship"],
         null_domain_count=sessions.domain_kinds["null"],
         other_domain_count=sessions.domain_kinds["other"],
@@ -159,56 +149,99 @@ def compute(
         last_day=period.last,
         sources=[os.path.basename(each.path) for each in history.all if os.path.exists(each.path)],
         skipped_lines=sum(each.skipped for each in history.all),
-        sessions=len(sessions.first_day),
-        sessions_completed=len(completed),
-        sessions_incomplete=len(sessions.first_day) - len(completed),
+        sessions=current.sessions,
+        sessions_completed=len(sessions.ended),
+        sessions_incomplete=current.sessions - len(sessions.ended),
         headless_runs=len(sessions.headless),
-        avg_duration_min=sessions.per_session(sessions.total.minutes),
+        avg_duration_min=current.avg_duration_min,
         prompts=counts["prompts"],
         tool_calls=counts["tool_calls"],
-        edit_ratio=counts["edits"] / counts["tool_calls"] if counts["tool_calls"] else None,
+        edit_ratio=min(1, counts["edits"] / counts["tool_calls"]) if counts["tool_calls"] else None,
         late_night_sessions=len(sessions.late_night),
         sittings=len(presence.lengths_min),
-        time_present_min=round(sum(presence.lengths_min), 2),
-        longest_sitting_min=round(max(presence.lengths_min, default=0), 2),
-        pattern_flags={f: Rate(counts[f], sessions.per_session(counts[f])) for f in PATTERN_FLAGS},
-        pushback=Rate(counts["pushback"], sessions.per_session(counts["pushback"])),
-        sessions_with_pushback=sum(bool(each.counts["pushback"]) for each in completed),
-        replies=replies,
+        time_present_min=current.time_present_min,
+        longest_sitting_min=presence.longest_min,
+        longest_sitting_start=presence.longest_start,
+        late_nights=current.late_nights,
+        last_recorded_day=max(history.recorded, default=None),
+        pattern_flags={f: Rate(counts[f], sessions.per_session(counts[f])) for f in flags},
+        pushback=Rate(counts[PUSHBACK], sessions.per_session(counts[PUSHBACK])),
+        sessions_with_pushback=sum(bool(each.counts[PUSHBACK]) for each in counted),
+        replies=counts["replies"],
         reply_signals={name: counts[name] for name in REPLY_SIGNALS},
-        reply_signals_per_100={
-            name: round(100 * counts[name] / replies, 1) for name in REPLY_SIGNALS if replies
-        },
-        domains=_ranked(Counter(domain for each in completed for domain in each.domains)),
-        unclassified_sessions=sum(not each.domains for each in completed),
-        tools=_ranked(tool_counts, TOP_TOOLS) if has_tools else None,
+        reply_signals_per_100=current.reply_signals_per_100,
+        domains=_ranked(Counter(domain for each in counted for domain in each.domains)),
+        unclassified_sessions=sum(not each.domains for each in counted),
+        tools=_ranked(tool_counts, TOP_TOOLS) if os.path.exists(history.calls.path) else None,
         tool_events=tool_counts.total(),
         days=days,
         alerts=alerts,
-        current=_figures(sessions),
-        previous=_figures(before) if before.first_day else None,
+        current=current,
+        previous=_previous(history, period),
         observations=_observations(sessions, presence, alerts, config.settings),
         heat_unit="minutes" if presence.lengths_min else "starts",
         heat=[[round(heat[day, hour] / heat_scale, 1) for hour in range(24)] for day in range(7)],
         stretches=presence.stretches,
+        discreet=discreet,
         contemplative_reference=_reference(sessions.total, alerts) if config.layer4 else None,
     )
 
 
-def _sessions(lines: Lines[SessionRecord], period: Period) -> tuple[Sessions, Sessions]:
-    current, before, previous = Sessions(), Sessions(), period.previous()
-    for record in lines:
-        if record.note == "no_state_file":
-            continue
-        if not (record.start and EARLIEST < record.start < LATEST):
-            lines.skipped += 1
-            continue
-        day = local(record.start, record.utc_offset_min).date()
-        if day in period:
-            current.add(record, day)
-        elif previous and day in previous:
-            before.add(record, day)
-    return current, before
+def _drop_personal(sessions: Sessions) -> None:
+    """At the source, so that no figure or view can be made from them."""
+    sessions.domain_kinds.clear()
+    for totals in (sessions.total, *sessions.counted.values(), *sessions.by_day.values()):
+        totals.domains.clear()
+        for name in (*PATTERN_FLAGS, REINFORCES):
+            totals.counts.pop(name, None)
+
+
+def _figures(history: _History, period: Period, presence: Presence, sessions: Sessions) -> Figures:
+    since = min(history.recorded, default=period.last)
+    first = period.first or since
+    return Figures(
+        sessions=len(sessions.first_day),
+        avg_duration_min=sessions.average_minutes,
+        flags=sessions.total.pattern_flags,
+        time_present_min=presence.minutes,
+        late_nights=sum(count for day, count in history.late_nights.items() if day in period),
+        longest_sitting_min=presence.longest_min,
+        reply_signals_per_100=sessions.total.per_100_replies(),
+        days=max(1, (period.last - first).days + 1),
+        days_recorded=max(1, (period.last - max(first, since)).days + 1),
+    )
+
+
+def _previous(history: _History, period: Period) -> Figures | None:
+    if not (earlier := period.previous()):
+        return None
+    sessions, presence = history.of[earlier], Presence(history.merged, earlier)
+    if not (sessions.first_day or presence.lengths_min):
+        return None
+    is_alike = sessions.has_same_detectors(history.of[period])
+    return structs.replace(_figures(history, earlier, presence, sessions), same_detectors=is_alike)
+
+
+def _days(sessions: Sessions, presence: Presence, history: _History, period: Period) -> list[Day]:
+    nights = {day: count for day, count in history.late_nights.items() if day in period}
+    counted = {
+        day: totals for day, totals in sessions.by_day.items() if totals.counts or totals.minutes
+    }
+    dates = {*counted, *nights, *sessions.first_day.values(), *(s.date for s in presence.stretches)}
+    days = {each: Day(each, late_nights=nights.get(each, 0)) for each in sorted(dates)}
+    for first in sessions.first_day.values():
+        days[first].sessions += 1
+    for stretch in presence.stretches:
+        day = days[stretch.date]
+        day.present_min = round(day.present_min + stretch.to_min - stretch.from_min, 2)
+    for each, totals in counted.items():
+        day, counts = days[each], totals.counts
+        day.duration_min, day.flags = round(totals.minutes, 2), totals.pattern_flags
+        day.prompts, day.tool_calls = counts["prompts"], counts["tool_calls"]
+        day.replies, day.replies_read_whole = counts["replies"], counts[READ_WHOLE]
+        day.praise_openers, day.reversals = counts[PRAISE_OPENER], counts[REVERSAL]
+        day.flattery, day.unchecked_claims = counts[FLATTERY], counts[UNCHECKED_CLAIM]
+    return list(days.values())
 
 
 def _alerts(lines: Lines[AlertRecord], period: Period) -> dict[str, dict[str, int]]:
@@ -224,48 +257,25 @@ def _ranked(counts: Counter[str], top: int | None = None) -> dict[str, int]:
     return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0]))[:top])
 
 
-def _figures(sessions: Sessions) -> Figures:
-    total = sessions.total
-    return Figures(
-        len(sessions.first_day), sessions.per_session(total.minutes), total.pattern_flags
-    )
-
-
-def _days(sessions: Sessions, presence: Presence) -> list[Day]:
-    dates = {*sessions.by_day, *sessions.first_day.values(), *(s.date for s in presence.stretches)}
-    days = {each: Day(each) for each in sorted(dates)}
-    for first in sessions.first_day.values():
-        days[first].sessions += 1
-    for stretch in presence.stretches:
-        day = days[stretch.date]
-        day.present_min = round(day.present_min + stretch.to_min - stretch.from_min, 2)
-    for each, totals in sessions.by_day.items():
-        day, counts = days[each], totals.counts
-        day.duration_min, day.flags = round(totals.minutes, 2), totals.pattern_flags
-        day.replies = counts["replies"]
-        day.praise_openers, day.reversals = counts[PRAISE_OPENER], counts[REVERSAL]
-    return list(days.values())
-
-
 def _observations(
     sessions: Sessions, presence: Presence, alerts: dict[str, dict[str, int]], settings: Settings
 ) -> list[str]:
     def threshold(name: str) -> float:
         return thresholds_of(name, settings).get(AMBIENT, 1)
 
-    completed, long = list(sessions.completed.values()), threshold("duration")
+    counted, long = list(sessions.counted.values()), threshold("duration")
     kind = "Sittings" if presence.lengths_min else "Sessions"
-    lengths = presence.lengths_min or [each.minutes for each in completed]
+    lengths = presence.lengths_min or [each.minutes for each in counted]
     shares = [
-        ("Night starts", len(sessions.late_night), len(sessions.first_day)),
-        (f"{kind} over {long:g} min", sum(length > long for length in lengths), len(lengths)),
+        ("Sessions begun at night", len(sessions.late_night), len(sessions.first_day)),
+        (f"{kind} over {span(long)}", sum(length > long for length in lengths), len(lengths)),
     ]
     alert_of = {row.check.flag: n for n, row in ALERTS.items() if isinstance(row.check, CountOf)}
     for flag in filter(alert_of.__contains__, PATTERN_FLAGS):
         needed = threshold(alert_of[flag])
-        reached = sum(each.counts[flag] >= needed for each in completed)
-        label = f"Sessions with {needed:g} or more {flag} flags"
-        shares.append((label, reached, len(completed)))
+        reached = sum(each.counts[flag] >= needed for each in counted)
+        label = f"Sessions with {SIGNALS[flag].label.lower()} in {needed:g} or more prompts"
+        shares.append((label, reached, len(counted)))
     facts = [f"{label}: {count:,} of {among:,}" for label, count, among in shares if count]
     if alerts:
         facts.append(f"Alerts given: {sum(sum(levels.values()) for levels in alerts.values()):,}")

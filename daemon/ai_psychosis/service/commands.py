@@ -13,8 +13,8 @@ TO_SHOW = (
 )
 SHOWN = f"{NAME} has already shown the person its answer to this command, which was:\n\n"
 REPORT_USAGE = (
-    "Usage: `/interaction-report [weekly|monthly|all]`. weekly, the default, covers today and the "
-    "6 days before; monthly covers 30 days."
+    "Usage: `/interaction-report [today|weekly|monthly|all]`. weekly, the default, covers today "
+    "and the 6 days before; monthly covers 30 days."
 )
 REPORTS_OFF = (
     "Reports inside Claude Code are off. To turn them on: /interaction-settings layer3 true\n"

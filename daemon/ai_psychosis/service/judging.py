@@ -63,6 +63,7 @@ class Judge:
         try:
             detector = self.detector(config.packs, config.model)
             if isinstance(event, Prompt):
+                event = structs.replace(event, read_by_model=bool(self.model and config.model))
                 return _with_signals(event, detector.prompt(heard.words), config)
             if event.attended and isinstance(event, Reply):
                 found = detector.reply(heard.words, heard.opening)

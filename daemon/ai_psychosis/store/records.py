@@ -1,17 +1,17 @@
 """The lines of the history files. One Struct reads the original plugin's formats and ours."""
 
-from datetime import datetime, timedelta, timezone
+from datetime import date, datetime, timedelta, timezone
 from typing import Annotated
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from ..engine.alerts import Alert
-from ..engine.events import Event, ToolCall
+from ..engine.events import DAY_S, Event, ToolCall
 from ..engine.settings import Settings
 from ..engine.state import Session, Sitting
 from ..signals import COUNTED, IN_FLAGS, IN_SIGNALS, SIGNALS
 
-FORMAT = 2  # the original's records carry no number
+FORMAT = 3  # the original's records carry no number
 SESSIONS, EVENTS = "sessions.jsonl", "events.jsonl"
 SITTINGS, ALERTS = "sittings.jsonl", "alerts.jsonl"
 FLAGS = tuple(name for name in COUNTED if SIGNALS[name].stored == IN_FLAGS)
@@ -24,6 +24,14 @@ Time = Annotated[datetime, Meta(tz=True)]
 Count = Annotated[int, Meta(ge=0, le=10**12)]
 Minutes = Annotated[float, Meta(ge=0, le=1e9)]
 Offset = Annotated[int, Meta(gt=-1440, lt=1440)]
+
+
+class DayRecord(Struct, omit_defaults=True, gc=False):
+    """A session's totals on one local day."""
+
+    counts: dict[str, Count] = {}
+    active_min: Minutes = 0
+    domains: list[str] = []
 
 
 class SessionRecord(Struct, kw_only=True, omit_defaults=True, gc=False):
@@ -53,6 +61,8 @@ class SessionRecord(Struct, kw_only=True, omit_defaults=True, gc=False):
     praise_opener_count: Count | None = None
     reversal_count: Count | None = None
     signals: dict[str, Count] = {}  # the flags that have no field; only those that came up
+    days: dict[date, DayRecord] | None = None  # from format 3
+    read_by_model: bool = False
     imported: bool = False
 
     def count(self, flag: str) -> int:
@@ -150,6 +160,11 @@ def end_record(session: Session) -> SessionRecord:
     record.turn_count, record.reply_count = session.prompts, session.replies
     for flag in COUNTED:
         record.set_count(flag, session.count(flag))
+    record.read_by_model = session.read_by_model
+    record.days = {
+        utc(number * DAY_S).date(): DayRecord(day.counts, round(day.active_s / 60, 2), day.domains)
+        for number, day in sorted(session.days.items())
+    }
     return record
 
 
