@@ -83,6 +83,7 @@ def test_a_day_keeps_totals_and_no_time_of_a_prompt(play):
     }
     assert all({*part} <= {"counts", "active_min", "domains"} for part in record["days"].values())
     assert record == record | {"format": 3, "turn_count": 4, "active_min": 30}
+    assert [part["active_min"] for part in record["days"].values()] == [20, 10]
 
 
 def test_a_partly_recorded_period_is_compared_by_the_day(play):

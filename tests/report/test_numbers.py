@@ -74,7 +74,7 @@ def test_the_week(week):
         for d in found.pop("days")
     ]
     assert days == [
-        ("24", 1, 30, 20, 0),
+        ("24", 1, 20, 20, 0),
         ("25", 2, 40, 20, 1),
         ("29", 0, 20, 20, 1),
         ("30", 1, 5, 5, 0),
@@ -88,7 +88,7 @@ def test_the_week(week):
         (546, 551),
     ]
     now, before = found.pop("current"), found.pop("previous")
-    assert now == now | {"sessions": 4, "avg_duration_min": 23.75, "flags": 2, "days_recorded": 7}
+    assert now == now | {"sessions": 4, "avg_duration_min": 21.25, "flags": 2, "days_recorded": 7}
     assert before == before | {"sessions": 1, "flags": 1, "late_nights": 1, "days_recorded": 1}
     assert found == {
         "total_end_records": 3,
@@ -113,7 +113,7 @@ def test_the_week(week):
         "sessions_completed": 3,
         "sessions_incomplete": 1,
         "headless_runs": 1,
-        "avg_duration_min": (30 + 20 + 20 + 20 + 5) / 4,
+        "avg_duration_min": (20 + 20 + 20 + 20 + 5) / 4,
         "prompts": 2 + 3 + 2 + 2,
         "tool_calls": 4,
         "edit_ratio": 1 / 4,
@@ -156,7 +156,7 @@ def test_markdown_shows_those_numbers_under_the_specs_headings(week):
         *("Trend vs previous period", "Observations", "Caveat"),
     ]
     for row in (
-        *("Avg duration | 23 min", "Avg edit ratio | 25%", "Time present | 1 h 5 min"),
+        *("Avg duration | 21 min", "Avg edit ratio | 25%", "Time present | 1 h 5 min"),
         *("Fatigue signals | 1 | 0.25", "Reversals | 1 | 50.0", "Read | 2 | 50%"),
         *("2026-03-25 | 2 | 40 min | 1 | 20 min", "Sessions per day | 1 | 0.6 | -0.4"),
     ):

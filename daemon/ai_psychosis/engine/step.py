@@ -7,7 +7,7 @@ from . import alerts, turns, wording
 from .alerts import Alert
 from .baseline import BURST, LATENESS, SESSIONS, SITTING, Baseline
 from .checks import NIGHTS_REMEMBERED
-from .events import EDIT, NOTES, End, Event, Prompt, Reply, Start, ToolCall
+from .events import DAY_S, EDIT, NOTES, End, Event, Prompt, Reply, Start, ToolCall
 from .moment import Moment
 from .settings import Settings
 from .state import Call, DayOfSession, Person, Session, Sitting, Turn
@@ -128,7 +128,11 @@ def _advance(session: Session, event: Event, settings: Settings) -> None:
     gap = event.at - session.last
     if 0 < gap <= settings.break_s:
         session.active_s += gap
-        _day_of(session, event).active_s += gap
+        since_midnight = min(gap, (event.at + event.utc_offset_s) % DAY_S)
+        _day_of(session, event).active_s += since_midnight
+        if gap > since_midnight:
+            yesterday = session.days.setdefault(event.local_day - 1, DayOfSession())
+            yesterday.active_s += gap - since_midnight
     if not -REORDER_S < gap < 0:
         session.last = event.at
 

@@ -107,7 +107,7 @@ def _nothing(summary: Summary) -> str:
     if summary.last_recorded_day and summary.period != "all":
         return (
             f"Nothing was recorded in this period. Your last session was on "
-            f"{summary.last_recorded_day}; the report for the period named all has it."
+            f'{summary.last_recorded_day}. Ask for the period "all" to see it.'
         )
     return NO_DATA
 
