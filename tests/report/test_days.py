@@ -2,6 +2,7 @@
 
 import random
 import re
+import shutil
 from datetime import datetime, timedelta, timezone
 
 import pytest
@@ -9,6 +10,7 @@ import pytest
 from ai_psychosis.report import charts, markdown, page
 from tests.report.test_numbers import NOW, as_json, compute
 from tests.support.history import invent, session, write_lines
+from tests.support.sandbox import FIXTURES
 
 PRAISE, PLAIN = "Great question! It is the cache.", "It is the cache."
 
@@ -195,3 +197,11 @@ def test_a_periods_figures_are_the_sum_of_its_days(play, seed):
             "reversals": found.reply_signals["reversal"],
         }.items():
             assert sum(getattr(day, field) for day in days) == pytest.approx(figure), field
+
+
+def test_a_session_open_during_the_upgrade_keeps_its_earlier_counts(play):
+    shutil.copytree(FIXTURES / "releases/2.0.0/data", play.data)
+    play.at("2026-03-30T09:12:00+02:00").say("I'm exhausted", after=0, session="open")
+    today = compute(play.data, "today")
+    assert (today.prompts, today.tool_calls, today.current.flags) == (3, 1, 1)
+    assert today.avg_duration_min == 6

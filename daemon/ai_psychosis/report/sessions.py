@@ -12,6 +12,7 @@ from .period import Period
 # Before format 3 only a reply's opening was read, so the other signals have no rate there.
 READ_WHOLE = "replies_read_whole"
 IN_ANY_OPENING = (PRAISE_OPENER, REVERSAL)
+_EVENTS = ("prompts", "tool_calls", "replies")
 
 
 class Totals(Struct, gc=False):
@@ -23,7 +24,9 @@ class Totals(Struct, gc=False):
 
     def add(self, part: DayRecord) -> None:
         self.minutes += part.active_min
-        self.counts.update(part.counts)
+        counts = self.counts
+        for name, count in part.counts.items():  # several times as fast as Counter.update
+            counts[name] = counts.get(name, 0) + count
         self.domains.update(part.domains)
 
     @property
@@ -118,24 +121,30 @@ class Sessions:
 
 def parts_of(record: SessionRecord, began: date) -> dict[date, DayRecord]:
     """By day. What no day accounts for, as in all records before format 3, is on the first."""
+    parts = {
+        day: DayRecord(
+            part.counts | {READ_WHOLE: part.counts.get("replies", 0)}, part.active_min, part.domains
+        )
+        for day, part in (record.days or {}).items()
+    }
+    # Only a session that was open during an upgrade has events that none of its days has.
+    events = sum(part.counts.get(name, 0) for part in parts.values() for name in _EVENTS)
+    if parts and events == (record.turn_count or 0) + (record.tool_count or 0) + (
+        record.reply_count or 0
+    ):
+        return parts
     minutes = record.duration_min if record.active_min is None else record.active_min
     if minutes is None and record.start and record.end:
         minutes = max(0, (record.end - record.start).total_seconds() / 60)
     rest = DayRecord(_counts(record), minutes or 0, record.domains)
-    parts = {}
-    for day, part in (record.days or {}).items():
-        parts[day] = DayRecord(dict(part.counts), part.active_min, part.domains)
-        parts[day].counts[READ_WHOLE] = part.counts.get("replies", 0)
-        rest.counts = {
-            n: left for n, c in rest.counts.items() if (left := c - part.counts.get(n, 0)) > 0
-        }
-        rest.active_min -= part.active_min
-        rest.domains = [name for name in rest.domains if name not in part.domains]
     if not parts:
         return {began: rest}
+    for part in parts.values():
+        rest.counts = dict(Counter(rest.counts) - Counter(part.counts))
+        rest.active_min -= part.active_min
+        rest.domains = [name for name in rest.domains if name not in part.domains]
     if rest.counts or rest.domains or rest.active_min > 1:  # less is from rounding
         first = parts.setdefault(began, DayRecord())
-        rest.counts[READ_WHOLE] = rest.counts.get("replies", 0)
         first.counts = dict(Counter(first.counts) + Counter(rest.counts))
         first.active_min += max(0, rest.active_min)
         first.domains = first.domains + rest.domains

@@ -11,11 +11,11 @@ from .period import Period
 def count(calls: Lines[ToolRecord], period: Period) -> Counter[str]:
     counts: Counter[str] = Counter()
     for batch in calls.batches():
-        counts.update([call.tool_name for call in _within(batch, period) if call.attended])
+        counts.update(_attended_within(batch, period))
     return counts
 
 
-def _within(calls: list[ToolRecord], period: Period) -> list[ToolRecord]:
+def _attended_within(calls: list[ToolRecord], period: Period) -> list[str]:
     """Working out a local date is slow, so it is done only near the ends of the period."""
 
     def midnight(day: date, days_later: int) -> datetime:
@@ -28,8 +28,9 @@ def _within(calls: list[ToolRecord], period: Period) -> list[ToolRecord]:
         midnight(period.last, 0),
     )
     return [
-        call
+        call.tool_name
         for call in calls
+        if call.attended
         if surely_from <= call.ts < surely_until
         or (too_old < call.ts and local(call.ts, call.utc_offset_min).date() in period)
     ]
