@@ -3,10 +3,10 @@
 from msgspec import UNSET, Struct, UnsetType, field
 
 from ..signals import HIGH_STAKES
-from .events import WakeUp
+from .events import DAY_S, WakeUp
 
 CALLS_REMEMBERED = 32
-MAX_SNOOZE_S = 30 * 86_400
+MAX_SNOOZE_S = 30 * DAY_S
 
 
 class Cooldown(Struct):
@@ -70,9 +70,8 @@ class Session(Struct, kw_only=True):
     wake_ups: tuple[WakeUp, ...] = ()
     cooldowns: dict[str, Cooldown] = {}
     drift: dict[str, float] = {}  # the fading sum of the evidence, by signal
-    days: dict[
-        int, DayOfSession
-    ] = {}  # an older release drops this, so it may lack some of the totals
+    # An older release drops this, so it may lack some of the totals.
+    days: dict[int, DayOfSession] = {}
     read_by_model: bool = False
     last_reply_signal: str | UnsetType | None = UNSET  # as release 2.0 wrote it; only read
 

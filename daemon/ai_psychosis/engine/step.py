@@ -68,7 +68,7 @@ def step(
         _attend(Moment(event, session, person, settings, baseline or Baseline()), outcome)
     for name, total in session.totals().items():
         if added := total - before.get(name, 0):
-            counts = _day_of(session, event).counts
+            counts = _day_of(session, event.local_day).counts
             counts[name] = counts.get(name, 0) + added
     return outcome
 
@@ -120,8 +120,8 @@ def _open(event: Event) -> Session:
     )
 
 
-def _day_of(session: Session, event: Event) -> DayOfSession:
-    return session.days.setdefault(event.local_day, DayOfSession())
+def _day_of(session: Session, day: int) -> DayOfSession:
+    return session.days.setdefault(day, DayOfSession())
 
 
 def _advance(session: Session, event: Event, settings: Settings) -> None:
@@ -129,10 +129,9 @@ def _advance(session: Session, event: Event, settings: Settings) -> None:
     if 0 < gap <= settings.break_s:
         session.active_s += gap
         since_midnight = min(gap, (event.at + event.utc_offset_s) % DAY_S)
-        _day_of(session, event).active_s += since_midnight
+        _day_of(session, event.local_day).active_s += since_midnight
         if gap > since_midnight:
-            yesterday = session.days.setdefault(event.local_day - 1, DayOfSession())
-            yesterday.active_s += gap - since_midnight
+            _day_of(session, event.local_day - 1).active_s += gap - since_midnight
     if not -REORDER_S < gap < 0:
         session.last = event.at
 
@@ -189,7 +188,7 @@ def _count_prompt(now: Moment, prompt: Prompt) -> None:
     flags = _count_signals(session, prompt.flags)
     session.domains = sorted({*session.domains, *prompt.domains})
     if prompt.domains:
-        day = _day_of(session, prompt)
+        day = _day_of(session, prompt.local_day)
         day.domains = sorted({*day.domains, *prompt.domains})
     session.read_by_model |= prompt.read_by_model
     session.user_info = max(session.user_info, prompt.user_info, key=USER_INFO_RANK.index)

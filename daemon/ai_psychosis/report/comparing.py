@@ -119,8 +119,8 @@ def _rate(
     assert before
     if before.days_recorded == before.days:
         return _pair(label, figure(now), figure(before), written, is_alike and before.days > 1)
-    daily = (figure(each) / each.days_recorded for each in (now, before))
-    return _pair(f"{label} per day", next(daily), next(daily), written, is_alike)
+    daily, daily_before = figure(now) / now.days_recorded, figure(before) / before.days_recorded
+    return _pair(f"{label} per day", daily, daily_before, written, is_alike)
 
 
 def _pair(

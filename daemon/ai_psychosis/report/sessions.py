@@ -77,7 +77,8 @@ class Sessions:
         """An open session comes as the end record that it would have."""
         name = record.session_id
         if record.attended is False:
-            self.headless.update([name] * (began in self._period))
+            if began in self._period:
+                self.headless.add(name)
             return
         for day, part in parts.items():
             if day in self._period:
@@ -87,7 +88,8 @@ class Sessions:
                 if part.counts.get("prompts") or record.turn_count is None:
                     self.first_day[name] = min(day, self.first_day.get(name, day))
                     self._detectors[record.format, record.read_by_model] += 1
-                self.ended.update([name] * (not is_open))
+                if not is_open:
+                    self.ended.add(name)
         if began in self._period and not is_open:
             self.schemas[record.schema] += 1
             is_relationship = "relationship" in record.domains

@@ -85,9 +85,12 @@ class _History:
         sittings += [records.sitting_record(ongoing)] if ongoing else []
         self.merged = merged_sittings(sittings, now, settings.break_s)
         self._spans += [(local(each.start, each.utc_offset_min), each.end) for each in self.merged]
-        self.late_nights = late_nights(self._spans, settings.night)
+        self._late_nights = late_nights(self._spans, settings.night)
         self._days.update(start.date() for start, _ in self._spans)
         self.recorded = [day for day in sorted(self._days) if day in Period(None, period.last)]
+
+    def late_nights_in(self, period: Period) -> dict[date, int]:
+        return {day: count for day, count in self._late_nights.items() if day in period}
 
     def _add(self, record: SessionRecord, is_open: bool) -> bool:
         if record.note == "no_state_file":
@@ -204,7 +207,7 @@ def _figures(history: _History, period: Period, presence: Presence, sessions: Se
         avg_duration_min=sessions.average_minutes,
         flags=sessions.total.pattern_flags,
         time_present_min=presence.minutes,
-        late_nights=sum(count for day, count in history.late_nights.items() if day in period),
+        late_nights=sum(history.late_nights_in(period).values()),
         longest_sitting_min=presence.longest_min,
         reply_signals_per_100=sessions.total.per_100_replies(),
         days=max(1, (period.last - first).days + 1),
@@ -223,7 +226,7 @@ def _previous(history: _History, period: Period) -> Figures | None:
 
 
 def _days(sessions: Sessions, presence: Presence, history: _History, period: Period) -> list[Day]:
-    nights = {day: count for day, count in history.late_nights.items() if day in period}
+    nights = history.late_nights_in(period)
     counted = {
         day: totals for day, totals in sessions.by_day.items() if totals.counts or totals.minutes
     }

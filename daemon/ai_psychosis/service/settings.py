@@ -11,10 +11,11 @@ ORIGINS = {None: "", 0: "  (yours)", 1: "  (this project)"}
 
 def listing(config: Config, *, whole: bool) -> str:
     """Unless it is `whole`, the many numbers that are at their defaults are left out."""
-    sources = {key: written.source_of(key, config) for key in written.in_force(config)}
+    values = written.in_force(config)
+    sources = {key: written.source_of(key, config) for key in values}
     return "\n".join(
         f"{key}: {printable(value, 400)}{ORIGINS[sources[key]]}"
-        for key, value in written.in_force(config).items()
+        for key, value in values.items()
         if whole or "." not in key or sources[key] is not None
     )
 

@@ -40,10 +40,8 @@ def windows(prose: str, most: int) -> list[str]:
     words = [_WORD.findall(text.lower()) for text in texts]
 
     def promise(number: int) -> int:
-        is_at_an_end = number in (
-            0,
-            len(texts) - 1,
-        )  # where people turn from the task to themselves
+        # At either end is where people turn from the task to themselves.
+        is_at_an_end = number in (0, len(texts) - 1)
         return sum(word in _PERSONAL for word in words[number]) + 3 * is_at_an_end
 
     ranked = sorted(range(len(texts)), key=promise, reverse=True)
