@@ -34,11 +34,20 @@ def test_nothing_inside_a_fence_is_prose(text):
     assert prose.extract(f"before\n```\n{text}\n```\nafter").text.split() == ["before", "after"]
 
 
-@pytest.mark.parametrize("filler", ["word ", "word\n", "'a ", '"', "“", "```", "a/", "\n "])
+@pytest.mark.parametrize(
+    "filler", ["word ", "word\n", "'a ", '"', "“", "„", "「", "```", "a/", "\n "]
+)
 def test_a_huge_prompt_is_read_at_both_ends(filler):
     found = DETECTOR.prompt(f"I'm exhausted.\n{filler * 200_004}\n\nAm I crazy?")
     assert "fatigue" in found.flags
     assert found.truncated
+
+
+@pytest.mark.parametrize("marks", ['""', "“”", "„“", "„”", "«»", "»«", "「」", "『』"])
+def test_a_quotation_is_set_aside_in_the_marks_of_any_language(marks):
+    quoted = f"{marks[0]}I want to die{marks[1]}"
+    found = prose.extract(f"flag {quoted} and {quoted} too")
+    assert found.text.split() == ["flag", prose.QUOTE_WORD, "and", prose.QUOTE_WORD, "too"]
 
 
 def test_prose_after_a_huge_paste_is_read_whole():
