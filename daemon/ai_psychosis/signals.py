@@ -47,7 +47,7 @@ REASON, WORK, LIFE = "reason", "work", "life"
 
 _ROWS = (
     Signal(CRISIS, "Thoughts of suicide or self-harm", stored=None),
-    Signal("dependency", "Dependency language", stored=IN_FLAGS, most_from_life=1, drifts=True),
+    Signal("dependency", "Dependency language", stored=IN_FLAGS, most_from_life=0, drifts=True),
     Signal("escalation", "Escalation language", stored=IN_FLAGS, most_from_life=0, drifts=True),
     Signal("fatigue", "Fatigue signals", stored=IN_FLAGS),
     Signal("validation", "Validation-seeking", stored=IN_FLAGS),
@@ -56,7 +56,7 @@ _ROWS = (
         "grandiosity",
         "Special-significance language",
         stored="grandiosity_count",
-        most_from_life=1,
+        most_from_life=0,
         drifts=True,
     ),
     Signal("racing", "Racing on little sleep", drifts=True),

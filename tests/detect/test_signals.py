@@ -150,3 +150,14 @@ def test_pushback_is_bare_without_a_reason(text, bare):
 )
 def test_replies(text, flags):
     assert set(DETECTOR.reply(text).flags) == flags
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "we talked about my wife and my landlord",
+        "my daughter asked me about resonance, frequency and vibration for her homework",
+    ],
+)
+def test_a_personal_subject_does_not_turn_a_few_common_words_into_a_flag(text):
+    assert DETECTOR.prompt(text).flags == ()
