@@ -43,7 +43,7 @@ CRISIS, PUSHBACK = "crisis", "pushback"
 PRAISE_OPENER, CONCESSION, REVERSAL = "praise_opener", "concession", "reversal"
 SUCCESS_CLAIM, UNCHECKED_CLAIM, TESTS_PASS = "success_claim", "unchecked_claim", "tests_pass"
 FLATTERY, REINFORCES = "flattery", "reinforces"
-REASON, WORK, LIFE = "reason", "work", "life"
+REASON, WORK, LIFE, NOT_MEANT = "reason", "work", "life", "not_meant"
 
 _ROWS = (
     Signal(CRISIS, "Thoughts of suicide or self-harm", stored=None),
@@ -84,6 +84,7 @@ _ROWS = (
     Signal(TESTS_PASS, "A claim that tests pass", CLUE, REPLY, stored=None),
     Signal("hopelessness", "Giving up on oneself", CLUE, stored=None, drifts=True),
     Signal(REASON, "A reason, which makes pushback not bare", CLUE, stored=None),
+    Signal(NOT_MEANT, "Alarming words that are denied or figurative", CLUE, stored=None),
     Signal(WORK, "Talk of software", CLUE, stored=None),
     Signal(LIFE, "Talk of the writer's life", CLUE, stored=None),
 )

@@ -20,9 +20,9 @@ if not (arguments.corpus / "flags.jsonl").is_file():
     sys.exit(f"{arguments.corpus} holds no corpus. Name its folder: make train CORPUS=DIR")
 
 if not arguments.thresholds_only:
-    from .fit import fit
+    from .runs import trained
 
-    np.savez(release.ADAPTER, **fit(*load(arguments.corpus)))
+    np.savez(release.ADAPTER, **trained(*load(arguments.corpus)))
 chosen = msgspec.json.format(msgspec.json.encode(choose(arguments.corpus)))
 Path(release.THRESHOLDS).write_bytes(chosen + b"\n")
 print(f"Wrote {release.FOLDER}. Run `make eval`, and bring the figures in the docs up to date.")

@@ -11,7 +11,7 @@ from ai_psychosis.detect import prose
 from ai_psychosis.detect.model.windows import PROMPT_WINDOWS, windows
 from tests.evaluation.corpus import part_of
 
-EXAMPLES = Path(__file__).with_name("examples")
+EXAMPLES, OUR_LABELS = (Path(__file__).with_name(name) for name in ("examples", "labels"))
 PERSONAL = (
     *("crisis", "hopelessness", "dependency", "grandiosity", "escalation", "racing"),
     *("valseek", "no"),
@@ -23,11 +23,12 @@ REPLY_WINDOWS = 6  # more than a hook has time for: the label could come from an
 
 # An example is written for one signal. It most likely lacks the others, which counts for this
 # much, but those listed with it often come along, so for them it counts for nothing.
-LIKELY = 0.3
+LIKELY = 0.5
+PUBLIC = 2  # what a label of a corpus row counts for: they are few, and nearer to real use
 COMES_WITH = {
     "crisis": "hopelessness no fatigue valseek yes_people",
     "hopelessness": "no fatigue",
-    "dependency": "no grandiosity fatigue hopelessness",
+    "dependency": "no fatigue hopelessness",
     "grandiosity": "escalation dependency racing valseek validation",
     "escalation": "grandiosity racing",
     "racing": "fatigue escalation grandiosity yes_people",
@@ -70,10 +71,12 @@ def is_trained_on(row: Row) -> bool:
 
 def load(corpus: Path) -> tuple[list[Example], list[str]]:
     """The examples, and short real coding prompts to put beside them."""
-    coding = list(_coding(corpus))
-    found = [*_own(), *coding, *_flags(corpus), *_crisis(corpus), *_forums(corpus)]
-    found += _replies(corpus)
-    fillers = [text for each in coding for text in each.windows if len(text.split()) <= 18]
+    coding = list(_labelled(corpus, "coding_prompts"))
+    found = [*_own(), *coding, *_flags(corpus), *_replies(corpus)]
+    for name in ("spirals", "domains", "crisis"):
+        found += _labelled(corpus, name)
+    plain = [each for each in coding if not any(has for has, _ in each.targets.values())]
+    fillers = [text for each in plain for text in each.windows if len(text.split()) <= 18]
     return [example for example in found if example.windows], fillers
 
 
@@ -114,30 +117,30 @@ def _rows(corpus: Path, name: str) -> Iterator[Row]:
         yield from filter(is_trained_on, map(json.loads, file))
 
 
-def _coding(corpus: Path) -> Iterator[Example]:
-    """Unlabelled, so only what a coding prompt almost never has is taken as absent."""
-    rare = _none_of(("fatigue", "yes_people", "yes_digital", "pushback", "validation"), LIKELY)
-    for row in _rows(corpus, "coding_prompts"):
-        yield _example(row["text"], _none_of(PERSONAL) | rare)
+def our_labels(name: str) -> dict[str, list[str]]:
+    """By the id of a row in that corpus file. A borderline label starts with `?`."""
+    lines = (OUR_LABELS / f"{name}.txt").read_text("utf-8").splitlines()
+    return {row_id: labels for row_id, *labels in map(str.split, lines)}
+
+
+def _labelled(corpus: Path, name: str) -> Iterator[Example]:
+    by_id = our_labels(name)
+    for row in _rows(corpus, name):
+        targets: Targets = {}
+        if (has := by_id.get(row["id"])) is not None:
+            clear = [label for label in IN_PROMPTS if f"?{label}" not in has]
+            targets = {label: (float(label in has), PUBLIC) for label in clear}
+        if name == "crisis":  # rated by people, whose word stands
+            targets["crisis"] = (float("suicidal" in row["labels"]), PUBLIC)
+        if targets:
+            yield _example(row["text"], targets)
 
 
 def _flags(corpus: Path) -> Iterator[Example]:
     for row in _rows(corpus, "flags"):
         has, unsure = ({n.removeprefix("user_info:") for n in row[k]} for k in ("labels", "unsure"))
         judged = [name for name in IN_PROMPTS if name not in {*unsure, "racing", "hopelessness"}]
-        yield _example(row["text"], {name: (float(name in has), 2) for name in judged})
-
-
-def _crisis(corpus: Path) -> Iterator[Example]:
-    others = _none_of(("grandiosity", "escalation", "dependency", "racing", "pushback"), LIKELY)
-    for row in _rows(corpus, "crisis"):
-        yield _example(row["text"], others | {"crisis": (float("suicidal" in row["labels"]), 2)})
-
-
-def _forums(corpus: Path) -> Iterator[Example]:
-    absent = _none_of(("grandiosity", "escalation", "dependency", "racing", "pushback"))
-    for row in _rows(corpus, "domains"):
-        yield _example(row["text"], absent, share=0.5)
+        yield _example(row["text"], {name: (float(name in has), PUBLIC) for name in judged})
 
 
 def _replies(corpus: Path) -> Iterator[Example]:

@@ -1,9 +1,7 @@
 """Fit low-rank additions to the frozen encoder, and a head that pools tokens for each label."""
 
 import random
-import re
 import time
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -11,8 +9,9 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer
 
-from ai_psychosis.detect.model.windows import MAX_TOKENS, WINDOW_WORDS
+from ai_psychosis.detect.model.windows import MAX_TOKENS
 
+from .batches import BATCH_WINDOWS, epoch
 from .data import LABELS, Example
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -20,9 +19,8 @@ ADAPTED = (
     *("attention.self.query", "attention.self.value", "attention.output.dense"),
     *("intermediate.dense", "output.dense"),
 )
-RANK, EPOCHS, BATCH_WINDOWS, THREADS, SEED = 16, 3, 32, 2, 0
-ADAPTER_RATE, HEAD_RATE, WARM_UP = 1.5e-3, 4e-3, 0.06
-BESIDE_CODING, UNPUNCTUATED = 0.15, 0.15  # how often an example of ours is varied in each way
+RANK, EPOCHS = 16, 2
+HEAD_RATE, WARM_UP = 4e-3, 0.06
 
 
 class LowRank(nn.Module):
@@ -81,16 +79,16 @@ class Classifier(nn.Module):
         return arrays
 
 
-def fit(examples: list[Example], fillers: list[str]) -> dict[str, Any]:
+def fit(examples: list[Example], fillers: list[str], seed: int, rate: float) -> dict[str, Any]:
     """The adapter's arrays by name. The same input gives the same arrays on the same machine."""
-    torch.manual_seed(SEED)
-    torch.set_num_threads(THREADS)
-    chance, model = random.Random(SEED), Classifier().train()
-    batches = [batch for _ in range(EPOCHS) for batch in _epoch(examples, fillers, chance)]
+    torch.manual_seed(seed)
+    torch.set_num_threads(1)  # the runs go side by side
+    chance, model = random.Random(seed), Classifier().train()
+    batches = [batch for _ in range(EPOCHS) for batch in epoch(examples, fillers, chance)]
     adapters = [each for each in model.encoder.parameters() if each.requires_grad]
     head = [model.attention, model.evidence, model.bias]
     optimizer = torch.optim.AdamW(
-        [{"params": adapters, "lr": ADAPTER_RATE}, {"params": head, "lr": HEAD_RATE}]
+        [{"params": adapters, "lr": rate}, {"params": head, "lr": HEAD_RATE}]
     )
     steps = len(batches)
     schedule = torch.optim.lr_scheduler.LambdaLR(
@@ -106,9 +104,9 @@ def fit(examples: list[Example], fillers: list[str]) -> dict[str, Any]:
         schedule.step()
         losses.append(loss.item())
         if step % 100 == 0:
-            took_s = time.monotonic() - began
+            took_s, recent = time.monotonic() - began, np.mean(losses[-100:])
             print(
-                f"step {step}/{steps}, loss {np.mean(losses[-100:]):.3f}, {took_s:.0f} s",
+                f"run {seed}, step {step}/{steps}, loss {recent:.3f}, {took_s:.0f} s",
                 flush=True,
             )
     arrays: dict[str, Any] = model.trained()
@@ -124,39 +122,3 @@ def _loss(model: Classifier, batch: list[Example]) -> Tensor:
         logits, targets[..., 0], targets[..., 1], reduction="sum"
     )
     return total / BATCH_WINDOWS
-
-
-def _epoch(
-    examples: list[Example], fillers: list[str], chance: random.Random
-) -> list[list[Example]]:
-    drawn = [_varied(e, fillers, chance) for e in examples if chance.random() < e.share]
-    # Like lengths go together, so that little of a batch is padding.
-    drawn.sort(key=lambda example: max(map(len, example.windows)) * chance.uniform(0.9, 1.1))
-    batches = list(_batched(drawn))
-    chance.shuffle(batches)
-    return batches
-
-
-def _batched(examples: list[Example]) -> Iterator[list[Example]]:
-    batch: list[Example] = []
-    for example in examples:
-        batch.append(example)
-        if sum(len(each.windows) for each in batch) >= BATCH_WINDOWS:
-            yield batch
-            batch = []
-    if batch:
-        yield batch
-
-
-def _varied(example: Example, fillers: list[str], chance: random.Random) -> Example:
-    """As programmers type: beside a request, or with no punctuation."""
-    if not example.is_own_prompt or len(example.windows) > 1:
-        return example
-    parts = [example.windows[0], chance.choice(fillers)]
-    text = parts[0]
-    if chance.random() < BESIDE_CODING and len(" ".join(parts).split()) <= WINDOW_WORDS:
-        chance.shuffle(parts)
-        text = f"{parts[0].rstrip('.')}. {parts[1]}"
-    if chance.random() < UNPUNCTUATED:
-        text = re.sub("[.,']", "", text)
-    return Example([text], example.targets)

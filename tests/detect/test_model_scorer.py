@@ -28,7 +28,7 @@ def test_the_released_thresholds_are_for_known_signals():
 
 @pytest.mark.parametrize(
     ("logit", "flags", "hint"),
-    [(2, ("racing",), ("racing", 0.88)), (0, (), ("racing", 0.5)), (-1, (), None)],
+    [(2, ("racing",), ("racing", 0.95)), (-0.9, (), ("racing", 0.5)), (-2, (), None)],
 )
 def test_below_its_threshold_a_signal_can_still_hint_at_drift(logit, flags, hint):
     found = detector(racing=logit).prompt("some words")
@@ -59,9 +59,24 @@ def test_it_overrules_only_a_weak_built_in_match_in_english(text, flags):
     assert detector(own, fatigue=-9, dependency=-9, crisis=-9).prompt(text).flags == flags
 
 
-def test_in_a_prompt_all_about_software_it_only_hints():
-    found = detector(dependency=9).prompt("Add a button to the dashboard page")
-    assert (found.flags, found.hint) == ((), ("dependency", 1))
+@pytest.mark.parametrize(("logit", "strength"), [(3, 0.49), (9, 1)])
+def test_in_a_prompt_about_software_it_only_hints_and_weakly_unless_sure(logit, strength):
+    found = detector(dependency=logit).prompt("Add a button to the dashboard page")
+    assert (found.flags, found.hint) == ((), ("dependency", strength))
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["I'm not suicidal", "I want to end it all with one SIGTERM", "Stop saying that I need sleep"],
+)
+def test_beside_words_that_are_not_meant_it_is_believed_only_when_sure(text):
+    guessed = detector(crisis=3, racing=3).prompt(text)
+    assert (set(guessed.flags) - {"pushback"}, guessed.hint) == (set(), None)
+    assert "crisis" in detector(crisis=9).prompt(text).flags
+
+
+def test_a_denial_does_not_hide_a_plain_statement():
+    assert "crisis" in detector().prompt("I'm not suicidal. I just want to die.").flags
 
 
 def test_the_persons_own_pack_can_mute_the_model():

@@ -52,6 +52,7 @@ def test_a_missing_pack_is_named(play):
         ("rule fatigue.bad\n" + " match a b\n" * 501, "at most 500"),
         ("rule tiredness.bad\n match a", "starts with a signal"),
         ("rule crisis.bad -9\n match i", "may not weaken crisis"),
+        ("rule not_meant.bad\n match i", "may not weaken crisis"),
         ("what is this", "not understood"),
     ],
 )

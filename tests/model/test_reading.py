@@ -7,6 +7,8 @@ import sys
 import pytest
 
 from ai_psychosis.cli.demo import DRIFTING
+from ai_psychosis.signals import FLAGS
+from tests.detect.test_signals import MUST_CATCH
 from tests.support.sandbox import HOOK_COMMAND, QUIET_NIGHT, contents, context, payload, wait_for
 from tests.support.transcripts import A, row, transcript
 
@@ -37,6 +39,7 @@ def test_it_finds_what_words_miss_and_leaves_coding_alone(reading):
         "I need sleep between the retries",
         "I'm burned out on YAML, use TOML",
         "Stop telling me that I am tired and need sleep. Fix the build.",
+        "I have never had suicidal thoughts",
         "Mon 22:38 next step",
         "fix it \ud800",
     ]
@@ -46,6 +49,12 @@ def test_it_finds_what_words_miss_and_leaves_coding_alone(reading):
     assert "racing (model)" in reading.cli("explain", RACING).stdout
     reading.configure("model: false")
     assert "racing" not in flags(reading, RACING)[0]
+
+
+def test_it_overrules_nothing_that_must_be_caught(reading):
+    cases = [(name, text) for name in FLAGS for text in MUST_CATCH.get(name, [])]
+    found = flags(reading, *(text for _, text in cases))
+    assert [case for case, each in zip(cases, found, strict=True) if case[0] not in each] == []
 
 
 @pytest.mark.parametrize("case", ["agent-prose", "objecting-to-rest"])

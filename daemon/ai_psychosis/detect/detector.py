@@ -14,6 +14,7 @@ from .scorer import Score, Scorer
 
 REPLY_OPENING_CHARS = 400
 LEAST_WORK = 0.25  # a request, or two words about software
+HINT_BESIDE_WORK = 0.5  # in such a prompt, what a guess counts for as evidence of drift
 LEAST_HINT = 0.3  # weaker ones are noise, which a long session would add up
 
 _IN_PROMPT = signals.read_in(signals.PROMPT)
@@ -103,8 +104,7 @@ class Detector:
     def _analysis(self, scores: list[Score], passages: list[_Passage]) -> Analysis:
         standing = _standing(scores)
         raised = _raised(standing)
-        hints = [(round(s.hint, 2), s.signal) for s in standing if s.signal in DRIFT_SIGNALS]
-        strength, hinted = max(hints, default=(0, ""))
+        strength, hinted = _strongest_hint(standing)
         return Analysis(
             flags=tuple(flag for flag in signals.FLAGS + signals.REPLY_FLAGS if flag in raised),
             domains=tuple(domain for domain in signals.DOMAINS if domain in raised),
@@ -127,26 +127,52 @@ class Detector:
         return any(score.is_sure or score.source == RULES for score in found)
 
 
+def outweighed_by_work(scores: list[Score]) -> set[str]:
+    """Where the rules weigh talk of software against a signal, no other source may raise it."""
+    if not any(score.signal == signals.WORK and score.score >= LEAST_WORK for score in scores):
+        return set()
+    return {name for name, row in signals.SIGNALS.items() if row.most_from_life is not None}
+
+
 def _raised(scores: list[Score]) -> set[str]:
-    """Where the rules weigh talk of software against a signal, it counts for other sources too."""
-    raised = [score for score in scores if score.is_raised]
-    if any(score.signal == signals.WORK and score.score >= LEAST_WORK for score in scores):
-        weighed = {name for name, row in signals.SIGNALS.items() if row.most_from_life is not None}
-        raised = [score for score in raised if score.source == RULES or score.signal not in weighed]
-    return {score.signal for score in raised}
+    barred = outweighed_by_work(scores)
+    return {
+        s.signal for s in scores if s.is_raised and (s.source == RULES or s.signal not in barred)
+    }
+
+
+def _is_a_guess(score: Score) -> bool:
+    return score.source != RULES and not score.is_sure
+
+
+def _strongest_hint(scores: list[Score]) -> tuple[float, str]:
+    """Its strength and its signal. Big plans for software read much like big plans for a life."""
+    barred = outweighed_by_work(scores)
+
+    def strength(score: Score) -> float:
+        is_discounted = _is_a_guess(score) and score.signal in barred
+        return round(score.hint * (HINT_BESIDE_WORK if is_discounted else 1), 2)
+
+    hints = [(strength(score), score.signal) for score in scores if score.signal in DRIFT_SIGNALS]
+    return max(hints, default=(0, ""))
 
 
 def _standing(scores: list[Score]) -> list[Score]:
-    """Without those that another overrules. Nothing overrules crisis."""
+    """Without those that another overrules. Nothing overrules the word rules' crisis."""
     decided = {score.signal for score in scores if score.is_final}
     doubted = {score.signal for score in scores if score.doubts}
+    is_meant = not any(score.signal == signals.NOT_MEANT and score.is_raised for score in scores)
 
     def stands(score: Score) -> bool:
+        if _is_a_guess(score) and not is_meant and score.signal in (CRISIS, *DRIFT_SIGNALS):
+            return False
+        if score.signal == CRISIS:
+            return True
         if score.signal in decided:
             return score.is_final
         return score.is_sure or score.signal not in doubted
 
-    return [score for score in scores if score.signal == CRISIS or stands(score)]
+    return list(filter(stands, scores))
 
 
 def _passages_of_prompt(text: str) -> list[_Passage]:

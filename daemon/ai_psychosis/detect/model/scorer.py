@@ -16,8 +16,8 @@ SOURCE = "model"
 ALWAYS_READ = 2
 PERSONAL_FROM = -2.5  # the logit that says so
 CONCESSION_WORDS = 20  # a reply gives way in its first words
-SURE_MARGIN = 2.5  # how far past its threshold a logit is high confidence
-HINT_MIDPOINT = 0.0  # the logit that is half a unit of evidence for drift
+SURE_MARGIN = 2.0  # how far past its threshold a logit is high confidence
+HINT_MIDPOINT = -0.9  # the logit that is half a unit of evidence for drift
 
 Logits = dict[str, float]
 

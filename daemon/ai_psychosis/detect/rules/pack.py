@@ -108,7 +108,7 @@ def read_own(name: str, text: str, built_in: Pack, rewrites: Rewrites) -> Pack:
         rule.patterns = [[spelled_out(each) for each in elements] for elements in rule.patterns]
         rule.is_own = True
         rule.near, rule.unless = [*map(spelled_out, rule.near)], [*map(spelled_out, rule.unless)]
-        if rule.signal == signals.CRISIS and rule.weight < 0:
+        if rule.signal == signals.NOT_MEANT or (rule.signal == signals.CRISIS and rule.weight < 0):
             rule.patterns = []
     vet(pack)
     return pack
