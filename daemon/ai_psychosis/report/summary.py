@@ -32,7 +32,6 @@ from ..store.records import (
     AlertRecord,
     SessionRecord,
     SittingRecord,
-    ToolRecord,
     local,
 )
 from . import tools
@@ -58,7 +57,7 @@ class _History:
 
     def __init__(self, store: Store, period: Period, now: datetime, settings: Settings) -> None:
         self.sessions = Lines(store.path(records.SESSIONS), SessionRecord)
-        self.calls = Lines(store.path(records.EVENTS), ToolRecord)
+        self.calls = Lines(store.path(records.EVENTS), tools.Call)
         self.sittings = Lines(store.path(records.SITTINGS), SittingRecord)
         self.alerts = Lines(store.path(records.ALERTS), AlertRecord)
         self.all = (self.sessions, self.calls, self.sittings, self.alerts)

@@ -1,6 +1,7 @@
 """The lines of the history files. One Struct reads the original plugin's formats and ours."""
 
 from datetime import date, datetime, timedelta, timezone
+from functools import cache
 from typing import Annotated
 
 from msgspec import UNSET, Meta, Struct, UnsetType
@@ -135,8 +136,14 @@ def utc(seconds: float) -> datetime:
 
 def local(moment: datetime, offset_min: int | None) -> datetime:
     """A record's own UTC offset places it; without one, this machine's time zone does."""
-    zone = None if offset_min is None else timezone(timedelta(minutes=offset_min))
-    return min(max(moment, EARLIEST), LATEST).astimezone(zone)
+    if not EARLIEST < moment < LATEST:
+        moment = min(max(moment, EARLIEST), LATEST)
+    return moment.astimezone(_zone(offset_min))
+
+
+@cache
+def _zone(offset_min: int | None) -> timezone | None:
+    return None if offset_min is None else timezone(timedelta(minutes=offset_min))
 
 
 def start_record(session: Session, source: str | None, settings: Settings) -> SessionRecord:
