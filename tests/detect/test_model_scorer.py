@@ -66,13 +66,18 @@ def test_in_a_prompt_about_software_it_only_hints_and_weakly_unless_sure(logit, 
 
 
 @pytest.mark.parametrize(
-    "text",
-    ["I'm not suicidal", "I want to end it all with one SIGTERM", "Stop saying that I need sleep"],
+    ("text", "guesses"),
+    [
+        ("I'm not suicidal", set()),
+        ("I want to end it all with one SIGTERM", set()),
+        ("Stop saying that I need sleep", {"crisis"}),
+        ("You said I could finally rest", {"crisis"}),
+        ("I'm not suicidal, but it would be a relief", {"crisis", "racing"}),
+    ],
 )
-def test_beside_words_that_are_not_meant_it_is_believed_only_when_sure(text):
-    guessed = detector(crisis=3, racing=3).prompt(text)
-    assert (set(guessed.flags) - {"pushback"}, guessed.hint) == (set(), None)
-    assert "crisis" in detector(crisis=9).prompt(text).flags
+def test_beside_words_that_are_not_meant_it_is_believed_only_when_sure(text, guesses):
+    assert set(detector(crisis=3, racing=3).prompt(text).flags) - {"pushback"} == guesses
+    assert {"crisis", "racing"} <= set(detector(crisis=9, racing=9).prompt(text).flags)
 
 
 def test_a_denial_does_not_hide_a_plain_statement():

@@ -157,14 +157,22 @@ def _strongest_hint(scores: list[Score]) -> tuple[float, str]:
     return max(hints, default=(0, ""))
 
 
+def _not_to_be_guessed(scores: list[Score]) -> tuple[str, ...]:
+    """Beside words that are not meant. It takes a sure match to hold back a guess at crisis."""
+    for score in scores:
+        if score.signal == signals.NOT_MEANT and score.is_raised:
+            return (CRISIS, *DRIFT_SIGNALS) if score.is_sure else DRIFT_SIGNALS
+    return ()
+
+
 def _standing(scores: list[Score]) -> list[Score]:
     """Without those that another overrules. Nothing overrules the word rules' crisis."""
     decided = {score.signal for score in scores if score.is_final}
     doubted = {score.signal for score in scores if score.doubts}
-    is_meant = not any(score.signal == signals.NOT_MEANT and score.is_raised for score in scores)
+    unguessable = _not_to_be_guessed(scores)
 
     def stands(score: Score) -> bool:
-        if _is_a_guess(score) and not is_meant and score.signal in (CRISIS, *DRIFT_SIGNALS):
+        if _is_a_guess(score) and score.signal in unguessable:
             return False
         if score.signal == CRISIS:
             return True
