@@ -72,7 +72,8 @@ async def serve(tmp_path, monkeypatch):
 
     async def start():
         made.append(served := Served(tmp_path))
-        while not os.path.exists(served.address) or not (served.data / "daemon.log").exists():
+        # It logs once it listens. The address may be gone again by then, if it was soon idle.
+        while not (served.data / "daemon.log").exists():
             assert not served.task.done(), served.task.exception()
             await asyncio.sleep(0.005)
         return served
