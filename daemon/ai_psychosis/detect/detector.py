@@ -103,8 +103,9 @@ class Detector:
 
     def _analysis(self, scores: list[Score], passages: list[_Passage]) -> Analysis:
         standing = _standing(scores)
-        raised = _raised(standing)
-        strength, hinted = _strongest_hint(standing)
+        barred = outweighed_by_work(standing)
+        raised = _raised(standing, barred)
+        strength, hinted = _strongest_hint(standing, barred)
         return Analysis(
             flags=tuple(flag for flag in signals.FLAGS + signals.REPLY_FLAGS if flag in raised),
             domains=tuple(domain for domain in signals.DOMAINS if domain in raised),
@@ -134,8 +135,7 @@ def outweighed_by_work(scores: list[Score]) -> set[str]:
     return {name for name, row in signals.SIGNALS.items() if row.most_from_life is not None}
 
 
-def _raised(scores: list[Score]) -> set[str]:
-    barred = outweighed_by_work(scores)
+def _raised(scores: list[Score], barred: set[str]) -> set[str]:
     return {
         s.signal for s in scores if s.is_raised and (s.source == RULES or s.signal not in barred)
     }
@@ -145,9 +145,8 @@ def _is_a_guess(score: Score) -> bool:
     return score.source != RULES and not score.is_sure
 
 
-def _strongest_hint(scores: list[Score]) -> tuple[float, str]:
+def _strongest_hint(scores: list[Score], barred: set[str]) -> tuple[float, str]:
     """Its strength and its signal. Big plans for software read much like big plans for a life."""
-    barred = outweighed_by_work(scores)
 
     def strength(score: Score) -> float:
         is_discounted = _is_a_guess(score) and score.signal in barred

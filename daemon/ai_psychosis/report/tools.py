@@ -11,7 +11,7 @@ from .period import Period
 
 
 class Call(Struct, gc=False):
-    """A `ToolRecord` without its session id, which takes a tenth of the time to decode."""
+    """A `ToolRecord` without its session id. Not decoding that saves a tenth of the time."""
 
     ts: Time
     tool_name: str
@@ -32,18 +32,13 @@ def _attended_within(calls: list[Call], period: Period) -> list[str]:
     def midnight(day: date, days_later: int) -> datetime:
         return datetime.combine(day + timedelta(days_later), time(), timezone.utc)
 
-    first = period.first or date(1, 1, 2)
-    too_old, surely_from, surely_until = (
-        midnight(first, -1),
-        midnight(first, 1),
-        midnight(period.last, 0),
-    )
-
     def is_in(call: Call) -> bool:
         return local(call.ts, call.utc_offset_min).date() in period
 
+    surely_until = midnight(period.last, 0)
     if not period.first:
         return [c.tool_name for c in calls if c.attended and (c.ts < surely_until or is_in(c))]
+    too_old, surely_from = midnight(period.first, -1), midnight(period.first, 1)
     return [
         call.tool_name
         for call in calls
