@@ -10,6 +10,9 @@ MACHINES = [
     '<teammate-message teammate_id="a">Done.</teammate-message>\nIt came from a teammate.',
     'Another Claude session sent a message:\n<cross-session-message from="b">Hi',
     'A note has come:\n<robot-message from="b">Hi</robot-message>',
+    "[SYSTEM NOTIFICATION - NOT USER INPUT]\n"
+    "<task-notification>\nI'm burned out\n</task-notification>",
+    "[From another session]\n\n<agent-message>Done.</agent-message>",
     "<ci-monitor-event>Two checks failed.</ci-monitor-event>",
     "\n<never-seen-before>Done.</never-seen-before>\n",
     "<system-reminder>A</system-reminder>\n<ide_opened_file>B</ide_opened_file>",
@@ -26,6 +29,7 @@ PEOPLE = [
     "<my-button>Go</my-button> does not render",
     "<error-message>No such file</error-message> what does this mean?",
     "Fix this:\n<my-button>Go</my-button>",
+    "[bug]\n<my-button>Go</my-button>",
     "<div>Go</div>",
     'why does <agent-message from="x"> count?',
     "Unknown command: foo is what the shell says",

@@ -81,11 +81,11 @@ def _without_context(prompt: str) -> str | None:
 
 
 def _is_relayed(words: str) -> bool:
-    """Whether it is a machine's message in a tag, perhaps under a line that announces it."""
+    """Whether it is a machine's message in a tag, perhaps under a heading or a banner."""
     tag, header = _TAG.match(words), ""
     if not tag:
         header = words[:200].partition("\n")[0]
-        tag = _TAG.match(words, len(header)) if header.rstrip().endswith(":") else None
+        tag = _TAG.match(words, len(header)) if header.rstrip().endswith((":", "]")) else None
     if not tag or tag[1].startswith(_HOLDS_THE_PERSONS_WORDS):
         return False
     names_a_sender = tag[1].endswith("message") and bool(_SENDER.search(tag[2] or ""))
