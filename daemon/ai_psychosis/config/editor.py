@@ -12,7 +12,7 @@ import yaml
 
 from ..base import files, text
 from . import frontmatter, reader
-from .loader import MAX_FILE_BYTES
+from .file import MAX_FILE_BYTES
 from .options import Values
 from .written import as_yaml
 

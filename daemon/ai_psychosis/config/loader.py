@@ -10,23 +10,12 @@ from ..engine.alerts import thresholds_of
 from ..engine.settings import AMBIENT, EXPLICIT, Settings
 from ..signals import CRISIS
 from . import memo, options
+from .file import MAX_FILE_BYTES, ConfigFile, not_understood
 from .options import Values
 
 FILE_NAME = "ai-psychosis.local.md"
-MAX_FILE_BYTES = 256 * 1024
 MAX_PACK_BYTES = 64 * 1024
-MAX_PACKS = 4
 MAX_CACHED_FILES = 64
-
-
-class ConfigFile(Struct):
-    """What one file says, and what is wrong with it."""
-
-    path: str
-    values: Values = {}
-    problems: list[str] = []
-    understood: bool = True
-    too_large: bool = False
 
 
 class Config(Struct, frozen=True, kw_only=True):
@@ -118,11 +107,6 @@ class Loader:
         if kept and not parsed.problems and "packs" not in parsed.values:
             memo.keep(kept, content, parsed.values)
         return parsed
-
-
-def not_understood(path: str, cause: str, too_large: bool = False) -> ConfigFile:
-    problem = f"{shown(path)}: {cause}. Recording is paused until the file is mended."
-    return ConfigFile(path, problems=[problem], understood=False, too_large=too_large)
 
 
 def _merged(own: Values, project: Values) -> tuple[Values, tuple[str, ...]]:

@@ -15,11 +15,12 @@ from ..base.text import shown
 from ..engine.alerts import ALERTS
 from ..engine.settings import AMBIENT, EXPLICIT, NO_NIGHT, OFF, PACES
 from ..signals import CRISIS
+from .file import MAX_FILE_BYTES, ConfigFile, not_understood
 from .frontmatter import KEYS, folded, head, key_of, mended, settings_lines
-from .loader import MAX_FILE_BYTES, MAX_PACKS, ConfigFile, not_understood
 from .options import OWN_FILE_ONLY, SWITCHES
 
 MAX_FRONTMATTER_CHARS = 8 * 1024
+MAX_PACKS = 4
 MAX_BRACKETS = 100
 MAX_ALIASES = 20
 MAX_ENTRIES = 500  # counted as they are visited, since an alias is visited each time it is used
