@@ -21,7 +21,14 @@ sys.path.insert(0, str(ROOT / "daemon"))
 from ai_psychosis.base import system  # noqa: E402
 
 OLDEST = (3, 10)
-STEP_TIMEOUT_S = 600
+# The pinned ONNX Runtime has no wheel for a later one; on macOS, none that every Mac can use.
+NEWEST_FOR_MODEL = (3, 13) if sys.platform == "darwin" else (3, 14)
+STEP_TIMEOUT_S, MODEL_TIMEOUT_S = 600, 3600
+MODEL_FAILED, CUT_SHORT = 3, -1  # exit statuses
+GET_MODEL = (
+    "import sys; sys.path.insert(0, sys.argv[1]); from ai_psychosis.cli import model; "
+    f"sys.exit({MODEL_FAILED} if model.install_if_wanted(sys.argv[2]) else 0)"
+)
 ELSEWHERE = (
     "/opt/homebrew/bin",
     "/usr/local/bin",
@@ -38,6 +45,7 @@ ANNOUNCEMENT = (
 )
 AGAIN = "It tries again in your next session."
 NO_PYTHON = "it needs Python 3.10 or newer, and found none. Install one."
+NO_MODEL = "its local model could not be installed. `ai-psychosisd doctor` says why."
 NO_VENV = "Python's venv module does not work. Install python3-venv, or uv."
 NO_PACKAGES = (
     "its packages could not be installed. Check the network and pip's settings; see {log}."
@@ -51,7 +59,7 @@ def announce_and_start(data: Path, name: str) -> None:
     if untold.exists():
         print(untold.read_text("utf-8"), end="")
         untold.unlink()
-    elif not announced.exists():
+    elif not (announced.exists() or _is_built(Path(name))):
         announced.touch()
         print(_message(ANNOUNCEMENT), end="")
     environment = {
@@ -60,40 +68,55 @@ def announce_and_start(data: Path, name: str) -> None:
         if key == "CLAUDE_CONFIG_DIR" or not key.startswith(("ANTHROPIC", "CLAUDE"))
     }
     argv = [sys.executable, "-I", __file__, str(data), name, "build"]
-    system.spawn_detached(argv, environment, lock)
+    system.spawn_detached(argv, environment, lock if system.CAN_HAND_ON_LOCK else None)
 
 
 def build(data: Path, name: str) -> None:
     os.chdir(data / "setup")
     if not system.CAN_HAND_ON_LOCK and system.take_lock("lock", wait_s=5) is None:
         return
-    folder, last_failure = Path(name).absolute(), Path("failure")
+    folder = Path(name).absolute()
     Path("log").write_bytes(b"")
-    failure = _install(folder)
-    if failure:
-        shutil.rmtree(folder, ignore_errors=True)
-        said = failure.format(log=Path("log").absolute())
-        if not last_failure.exists() or last_failure.read_text("utf-8") != said:
-            last_failure.write_text(said, "utf-8")
-            Path("to-tell").write_text(_message(f"set-up failed: {said} {AGAIN}"), "utf-8")
+    if not _is_built(folder):
+        if failure := _install(folder):
+            shutil.rmtree(folder, ignore_errors=True)
+            _tell_once("set-up failed:", failure.format(log=Path("log").absolute()))
+            return
+        _put_to_use(folder, data)
+    # The hooks work from here on, with the word rules.
+    argv = [str(_python_in(folder)), "-I", "-c", GET_MODEL, str(ROOT / "daemon"), str(data)]
+    if _status(argv, MODEL_TIMEOUT_S) in (MODEL_FAILED, CUT_SHORT):
+        _tell_once("its word rules are on, but", NO_MODEL)
         return
+    (folder / "ready").touch()
+    for note in ("failure", "to-tell"):
+        Path(note).unlink(missing_ok=True)
+
+
+def _is_built(folder: Path) -> bool:
+    """Whether the environment is whole, so that at most the model is missing."""
+    return (folder / "built").exists() and _python_in(folder).exists()
+
+
+def _put_to_use(folder: Path, data: Path) -> None:
     shutil.copyfile(ROOT / "shim" / "ai-psychosisd", data / "ai-psychosisd")
     (data / "ai-psychosisd").chmod(0o700)
     draft = Path("python")
     draft.write_bytes(os.fsencode(_python_in(folder).as_posix()) + b"\n")
     draft.replace(data / "python")
-    # The hooks work from here on, with the word rules. If this fails, doctor has the remedy.
-    cli = (
-        "import sys; sys.path[0] = sys.argv.pop(1); from ai_psychosis.__main__ import main; main()"
-    )
-    get_model = ["model", "install", "--if-wanted", "--data-dir", str(data)]
-    _run([str(_python_in(folder)), "-c", cli, str(ROOT / "daemon"), *get_model])
-    (folder / "ready").touch()
-    for note in ("announced", "failure", "to-tell"):
-        Path(note).unlink(missing_ok=True)
+    (folder / "built").touch()
+    Path("announced").unlink(missing_ok=True)
     # The one before this stays: sessions that were open during an update still look for it.
     for old in sorted(Path().glob("env-*"), key=os.path.getmtime)[:-2]:
         shutil.rmtree(old, ignore_errors=True)
+
+
+def _tell_once(opening: str, cause: str) -> None:
+    """The same failure again is no news."""
+    last_failure = Path("failure")
+    if not last_failure.exists() or last_failure.read_text("utf-8") != cause:
+        last_failure.write_text(cause, "utf-8")
+        Path("to-tell").write_text(_message(f"{opening} {cause} {AGAIN}"), "utf-8")
 
 
 def _install(folder: Path) -> str | None:
@@ -119,14 +142,15 @@ def _install(folder: Path) -> str | None:
 
 
 def _interpreters() -> Iterator[str]:
-    """The real path of each Python that is new enough."""
+    """The real path of each Python that is new enough. Those that can run the model come first."""
     folders = os.get_exec_path()
     folders += [each for where in ELSEWHERE for each in glob(os.path.expanduser(where))]
     names = ["python3", *(f"python3.{minor}" for minor in range(15, 9, -1)), "python", "py"]
     # As bytes: on Windows, `print` would give a non-ASCII path in the console's code page.
     say_path = "sys.stdout.buffer.write(os.fsencode(sys.executable))"
-    probe = f"import os, sys; sys.version_info >= {OLDEST} and {say_path}"
-    seen = {""}
+    say_if_too_new = f"sys.exit(sys.version_info[:2] > {NEWEST_FOR_MODEL})"
+    probe = f"import os, sys; sys.version_info >= {OLDEST} and {say_path}; {say_if_too_new}"
+    seen, too_new = {""}, []
     for found in filter(None, (shutil.which(n, path=each) for each in folders for n in names)):
         if _is_apples_stub(found):
             continue
@@ -137,7 +161,11 @@ def _interpreters() -> Iterator[str]:
         path = os.fsdecode(answer.stdout).strip()
         if path not in seen and os.path.isfile(path):
             seen.add(path)
-            yield path
+            if answer.returncode:
+                too_new.append(path)
+            else:
+                yield path
+    yield from too_new
 
 
 def _is_apples_stub(python: str) -> bool:
@@ -147,14 +175,18 @@ def _is_apples_stub(python: str) -> bool:
 
 
 def _run(argv: list[str]) -> bool:
+    return _status(argv, STEP_TIMEOUT_S) == 0
+
+
+def _status(argv: list[str], timeout_s: int) -> int:
     with open("log", "ab") as log:
         try:
             done = subprocess.run(
-                argv, stdin=subprocess.DEVNULL, stdout=log, stderr=log, timeout=STEP_TIMEOUT_S
+                argv, stdin=subprocess.DEVNULL, stdout=log, stderr=log, timeout=timeout_s
             )
         except (OSError, subprocess.TimeoutExpired):
-            return False
-    return done.returncode == 0
+            return CUT_SHORT
+    return max(done.returncode, CUT_SHORT)  # it is negative after any signal
 
 
 def _python_in(folder: Path) -> Path:

@@ -16,7 +16,8 @@ case $python in *[/\\]setup[/\\]env-*) ;; *) [ -x "$python" ] && exit 0 ;; esac
 # A project's .python-version or uv.toml must have no say in what is installed.
 mkdir -p "$data/setup" && cd "$data/setup" || exit 0
 printf '%s\n' "$root" >root
-lock_id=$(cat "$root"/requirements.txt "$root"/requirements-model.txt "$root"/daemon/ai_psychosis/detect/model/*/adapter.npz | cksum)
+model=$root/daemon/ai_psychosis/detect/model
+lock_id=$(cat "$root"/requirements.txt "$root"/requirements-model.txt "$model"/release.py "$model"/*/adapter.npz | cksum)
 lock_id=${lock_id%% *}
 [ -x "$python" ] && [ -f "env-$lock_id/ready" ] && exit 0
 

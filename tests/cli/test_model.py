@@ -32,7 +32,9 @@ def test_with_no_network_installing_says_so_and_leaves_nothing_half_made(box, ho
     (line,) = box.cli("model", "install", status=1, **OFFLINE).stderr.splitlines()
     assert "network" in line
     assert "word rules" in box.cli("model", "install", "--if-wanted", **OFFLINE).stderr
-    assert [path.name for path in home.iterdir()] == ["install.lock"]
+    assert {path.name for path in home.iterdir()} == {"install.lock", model.FAILURE}
+    assert "FIX model: not installed" in (said := box.cli("doctor", status=1).stdout)
+    assert "Installing it failed: The model's packages" in said
 
 
 def test_it_can_be_declined(box, home):
@@ -46,3 +48,9 @@ def test_remove_leaves_the_persons_own_files(box, tmp_path):
         (tmp_path / "own" / name).mkdir(parents=True)
     box.cli("model", "remove", AI_PSYCHOSIS_MODEL_DIR=str(tmp_path / "own"))
     assert {path.name for path in (tmp_path / "own").iterdir()} == {"onnx", "packages-of-mine"}
+
+
+def test_a_proxy_is_named_as_a_cause_but_its_password_is_not(box):
+    proxy = {"ALL_PROXY": "socks5://me:zebracanary@127.0.0.1:9"}
+    said = box.cli("model", "install", status=1, **OFFLINE, **proxy).stderr
+    assert ("ALL_PROXY" in said, "zebracanary" in said) == (True, False)

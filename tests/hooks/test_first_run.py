@@ -181,3 +181,18 @@ def test_apples_stub_is_never_run(new):
     session_start(new, PATH=f"{new.env['PATH']}:/usr/bin")
     assert built(new).resolve() == PYTHON
     assert not list(new.data.rglob("stub-ran"))
+
+
+def test_a_python_with_no_wheel_for_the_model_is_the_last_resort(new):
+    is_too_new = f'case $2 in -c) printf %s "{new.home}/bin/python3"; exit 1 ;; esac'
+    program(new, "python3", f'{is_too_new}; echo "$2" >>"{new.home}/used"; exec "{PYTHON}" "$@"')
+    (older := new.home / "bin" / "python3.12").symlink_to(PYTHON)
+    session_start(new)
+    python = built(new)
+    assert "venv" not in (new.home / "used").read_text().split()
+
+    older.unlink()
+    python.unlink()
+    session_start(new)
+    assert built(new)
+    assert "venv" in (new.home / "used").read_text().split()

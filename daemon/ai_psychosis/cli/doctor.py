@@ -116,9 +116,11 @@ def _round_trip(root: Path | None, python: str) -> Verdict:
 
 
 def _model(config: Config) -> Verdict:
-    """Doing without it is no fault, but one that is there should work."""
+    """Doing without it is no fault, but one that is there, or was asked for, should work."""
     found = loaded_state() if config.model else model.DECLINED
     fact, _, remedy = model.described(found).partition(" Run ")
+    if found not in (model.READY, model.DECLINED) and (failure := model.last_failure()):
+        return Verdict("model", f"{fact} Installing it failed: {shown(failure)}", f"Run {remedy}")
     if found in (model.DAMAGED, model.NO_PACKAGES):
         return Verdict("model", fact, f"Run {remedy}")
     return Verdict("model", model.described(found))

@@ -3,6 +3,8 @@
 import json
 import logging
 import os
+import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -11,65 +13,87 @@ from contextlib import contextmanager
 from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
+from urllib.request import getproxies
 
-from .. import link
 from ..base import system
-from ..detect.model import release
+from ..detect.model.release import Model
 from ..store import model
 from .common import CommandError
 
 TO_INSTALL = (*model.TO_RUN, "onnx", "huggingface_hub")
 PACKAGES_TIMEOUT_S = 1800
-OFFLINE = f"Check the network, or put the files in a folder and set {model.VARIABLE}."
+OFFLINE = f"Or put the files in a folder, and set {model.VARIABLE}."
+RELEASES_KEPT = 2  # sessions that were open during an update still run the one before
+_OURS = (f"{model.JOINED}{'[0-9a-f]' * 8}*", f"{model.PACKAGES}{sys.implementation.name}-*")
 
 Say = Callable[[str], None]
 
 
-def install(say: Say, renew_packages: bool) -> None:
+def install(wanted: Model, say: Say, renew_packages: bool) -> None:
     """Make the model ready. What was there stays until its replacement is whole."""
-    home = _writable_home()
+    home = Path(model.homes()[0])
+    home.mkdir(parents=True, exist_ok=True)
     if (lock := system.take_lock(str(home / "install.lock"))) is None:
         raise CommandError("The model is being installed by another process. Wait for it.")
     try:
         if renew_packages or not (model.has_packages(TO_INSTALL) and _is_tokenizers_fit()):
             _install_packages(home, say)
-        encoder, tokenizer = _sound_file(release.ENCODER, say), _sound_file(release.TOKENIZER, say)
-        try:
-            from ..detect.model.join import joined
-        except (ImportError, OSError):
-            raise CommandError("The model's packages do not load on this platform.") from None
-        with _drafted(home / model.joined_name()) as draft:
-            (draft / model.GRAPH).write_bytes(joined(encoder.read_bytes(), release.ADAPTER))
-            shutil.copyfile(tokenizer, draft / model.TOKENIZER)
-            sums = {path.name: model.sha256(str(path)) for path in draft.iterdir()}
-            (draft / model.CHECKSUMS).write_text(json.dumps(sums))
+        model.use_packages()
+        if not model.sound_folder(wanted):
+            _build(wanted, home, say)
+        for pattern in _OURS:
+            by_age = sorted(home.glob(pattern), key=os.path.getmtime)
+            for old in by_age[:-RELEASES_KEPT]:
+                if old.name not in (model.packages_name(), model.joined_name(wanted)):
+                    shutil.rmtree(old, ignore_errors=True)
     finally:
         os.close(lock)
 
 
-def remove() -> bool:
-    """Delete what `install` made, and nothing else in those folders. False if there was none."""
-    ours = (f"{model.JOINED}{'[0-9a-f]' * 8}*", f"{model.PACKAGES}{sys.implementation.name}-*")
-    found = [path for home in model.homes() for each in ours for path in Path(home).glob(each)]
+def remove() -> tuple[list[Path], list[Path]]:
+    """Delete what `install` made, and nothing else. Returns what went, and what could not."""
+    found = [path for home in model.homes() for each in _OURS for path in Path(home).glob(each)]
     for path in found:
-        shutil.rmtree(path)
-    return bool(found)
+        if os.access(path.parent, os.W_OK):  # or it would be emptied, and stay
+            shutil.rmtree(path, ignore_errors=True)
+    note_failure("")
+    return [path for path in found if not path.exists()], list(filter(Path.exists, found))
+
+
+def note_failure(cause: str) -> None:
+    """For `doctor`, since an installation may run unseen. "" says that there is none."""
+    path = Path(model.homes()[0], model.FAILURE)
+    try:
+        if cause:
+            path.write_text(cause, "utf-8")
+        else:
+            path.unlink()
+    except OSError:
+        pass
+
+
+def _build(wanted: Model, home: Path, say: Say) -> None:
+    with _drafted(home / model.joined_name(wanted)) as draft:
+        downloads = draft / "downloads"
+        weights, vocabulary = (
+            _sound_file(wanted, name, downloads, say)
+            for name in (wanted.weights, wanted.vocabulary)
+        )
+        try:
+            from ..detect.model.join import joined
+        except (ImportError, OSError):
+            raise CommandError("The model's packages do not load on this platform.") from None
+        (draft / model.GRAPH).write_bytes(joined(weights.read_bytes(), wanted.adapter))
+        shutil.copyfile(vocabulary, draft / model.TOKENIZER)
+        shutil.rmtree(downloads, ignore_errors=True)
+        sums = {path.name: model.sha256(str(path)) for path in draft.iterdir() if path.is_file()}
+        (draft / model.CHECKSUMS).write_text(json.dumps(sums))
 
 
 def _is_tokenizers_fit() -> bool:
     """The Python that runs this may have one of its own, with another API."""
-    try:
-        return metadata.version("tokenizers").startswith("0.")
-    except metadata.PackageNotFoundError:
-        return False
-
-
-def _writable_home() -> Path:
-    """A folder of the person's own may be a read-only share."""
-    *own, cache = map(Path, model.homes())
-    home = own[0] if own and (os.access(own[0], os.W_OK) or not own[0].exists()) else cache
-    home.mkdir(parents=True, exist_ok=True)
-    return home
+    found = metadata.distributions(name="tokenizers", path=model.package_path())
+    return next((each.version for each in found), "").startswith("0.")
 
 
 @contextmanager
@@ -95,51 +119,56 @@ def _install_packages(home: Path, say: Say) -> None:
     else:
         raise CommandError("There is no pip or uv. Install this tool with its `model` extra.")
     say(f"Downloading ONNX Runtime and the model's other packages (about 70 MB) into {home}.")
-    pinned = ["--require-hashes", "-r", f"{link.plugin_root()}/requirements-model.txt"]
+    pinned = ["--require-hashes", "-r", model.pinned_packages()]
     with _drafted(home / model.packages_name()) as draft:
         argv = [*installer, "--no-deps", "--only-binary", ":all:", "--target", str(draft), *pinned]
         try:
             done = subprocess.run(argv, capture_output=True, cwd=home, timeout=PACKAGES_TIMEOUT_S)
         except subprocess.TimeoutExpired:
-            raise CommandError("The model's packages took too long. Check the network.") from None
+            raise CommandError(f"The model's packages took too long. {_check_network()}") from None
         if done.returncode:
             said = done.stderr.decode("utf-8", "replace").strip().splitlines() or [""]
+            cause = re.sub(r"//\S*@", "//", said[-1].strip())[:200]  # a URL may hold a password
             raise CommandError(
-                f"The model's packages could not be installed ({said[-1].strip()[:200]}). Either "
-                "there is no network, or they have no wheel for this platform."
+                f"The model's packages could not be installed ({cause}). {_check_network()} Or "
+                f"they have no wheel for Python {platform.python_version()} on this platform; "
+                "Python 3.10 to 3.13 has the most."
             )
-    model.has_packages(TO_INSTALL)
 
 
-def _sound_file(name: str, say: Say) -> Path:
-    """From the person's own folder if it is there, laid out as on the hub or flat; else the hub."""
+def _sound_file(wanted: Model, name: str, downloads: Path, say: Say) -> Path:
+    """From the person's own folder, laid out as on the hub or flat; else from the hub."""
 
     def is_sound(path: Path) -> bool:
-        return model.sha256(str(path)) == release.SHA256[name]
+        return model.sha256(str(path)) == wanted.sha256[name]
 
-    for own in model.homes()[:-1]:
+    if own := model.own_home():
         for path in filter(Path.exists, (Path(own, name), Path(own, Path(name).name))):
             if not is_sound(path):
                 raise CommandError(f"{path} has the wrong checksum. Replace it, or delete it.")
             return path
-    say(f"Downloading {name} of {release.REPOSITORY} from Hugging Face.")
-    for afresh in (False, True):  # the hub client's own cache may be what is damaged
-        if is_sound(path := _download(name, afresh)):
-            return path
-    raise CommandError(f"The download of {name} has the wrong checksum. {OFFLINE}")
-
-
-def _download(name: str, afresh: bool) -> Path:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     try:
-        from huggingface_hub import hf_hub_download
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
         logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
-        return Path(
-            hf_hub_download(
-                release.REPOSITORY, name, revision=release.REVISION, force_download=afresh
-            )
-        )
+        where = {"repo_id": wanted.repository, "filename": name, "revision": wanted.revision}
+        if isinstance(cached := try_to_load_from_cache(**where), str) and is_sound(Path(cached)):
+            return Path(cached)
+        say(f"Downloading {name} of {wanted.repository} from Hugging Face.")
+        # Not into the hub client's cache, which would go on serving a bad file. The files are
+        # public, so the person's token stays here.
+        path = Path(hf_hub_download(**where, cache_dir=downloads, token=False))
     except Exception as error:  # it lets the errors of its HTTP library through
-        cause = type(error).__name__
-        raise CommandError(f"{name} could not be downloaded ({cause}). {OFFLINE}") from None
+        failure = f"{name} could not be downloaded ({type(error).__name__})."
+        raise CommandError(f"{failure} {_check_network()} {OFFLINE}") from None
+    if not is_sound(path):
+        failure = f"The download of {name} has the wrong checksum, as a sign-in page would."
+        raise CommandError(f"{failure} {_check_network()} {OFFLINE}")
+    return path
+
+
+def _check_network() -> str:
+    """A proxy's address is not repeated, since it may hold a password."""
+    names = [f"{kind.upper()}_PROXY" for kind in ("all", "https", "http") if kind in getproxies()]
+    return f"Check the network{f', and the proxy in {names[0]}' if names else ''}."

@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from ..detect.model import release
+from ..base.text import shown
+from ..detect.model.release import ENGLISH
 from ..store import model
 from .common import CommandError, DataDir, config_here, store_in, warn
 from .daemon import halt
@@ -37,7 +38,9 @@ def status(data_dir: DataDir = None) -> None:
     """Say whether the model is ready. Exits 1 if it is not."""
     found = loaded_state() if config_here().model else model.DECLINED
     print(f"Model: {model.described(found)}")
-    if place := model.folder():
+    if found != model.READY and (failure := model.last_failure()):
+        print(f"The last attempt to install it failed: {shown(failure)}")
+    for place in model.folders():
         print(f"Folder: {place}")
     raise typer.Exit(0 if found == model.READY else 1)
 
@@ -48,16 +51,22 @@ def remove(data_dir: DataDir = None) -> None:
     from . import fetching
 
     halt(store_in(data_dir))  # it may have the files open
-    print("The model is removed." if fetching.remove() else "The model was not installed.")
+    gone, kept = fetching.remove()
+    if gone or not kept:
+        print("The model is removed." if gone else "The model was not installed.")
+    for path in kept:
+        print(f"{shown(str(path))} is read-only, so it stays. `model: false` stops its use.")
 
 
-def install_if_wanted(data_dir: str | None) -> None:
-    """For the routes that get the model by default. They succeed without it."""
+def install_if_wanted(data_dir: str | None) -> str:
+    """For the routes that get the model by default. They succeed without it; this says why."""
     try:
         if config_here().model:
             _install(data_dir)
     except (CommandError, OSError) as error:
         warn([f"{error} Until `ai-psychosisd model install` succeeds, the word rules work alone."])
+        return str(error)
+    return ""
 
 
 def _install(data_dir: str | None) -> bool:
@@ -67,15 +76,20 @@ def _install(data_dir: str | None) -> bool:
     if (found := loaded_state()) == model.READY:
         return False
     print(
-        f"Getting the local model: all-MiniLM-L6-v2 ({release.MEGABYTES} MB) and the packages "
+        f"Getting the local model: all-MiniLM-L6-v2 ({ENGLISH.megabytes} MB) and the packages "
         "that run it. `model: false` in your config declines this.",
         flush=True,
     )
-    fetching.install(lambda line: print(line, flush=True), found == model.NO_PACKAGES)
-    if (found := loaded_state()) != model.READY:
-        raise CommandError(f"The model does not load on this machine: it is {found}.")
+    try:
+        fetching.install(ENGLISH, lambda line: print(line, flush=True), found == model.NO_PACKAGES)
+        if (found := loaded_state()) != model.READY:
+            raise CommandError(f"The model does not load on this machine: it is {found}.")
+    except (CommandError, OSError) as error:
+        fetching.note_failure(str(error))
+        raise
+    fetching.note_failure("")
     halt(store_in(data_dir))  # it may have given up on the model
-    print(f"The model is installed in {model.folder()}.")
+    print(f"The model is installed in {model.sound_folder()}.")
     return True
 
 

@@ -44,7 +44,8 @@ def uninstall(
         print(f"The statusLine in {shown(str(path))} still runs ai-psychosisd. Remove it there.")
     from . import fetching
 
-    fetching.remove()
+    for kept in fetching.remove()[1]:
+        print(f"{shown(str(kept))} is read-only, so it stays.")
     installation.remove_copies(store)
     # Only the plugin's own folder goes whole: one given by hand may hold other things.
     if purge and store.folder == folders.installed_data_dir():

@@ -5,27 +5,42 @@ import os
 import msgspec
 from msgspec import Struct
 
-FOLDER = os.path.join(os.path.dirname(__file__), "v1")
-ADAPTER, THRESHOLDS = os.path.join(FOLDER, "adapter.npz"), os.path.join(FOLDER, "thresholds.json")
 
-REPOSITORY = "Xenova/all-MiniLM-L6-v2"
-REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
-ENCODER, TOKENIZER = "onnx/model_quantized.onnx", "tokenizer.json"
-SHA256 = {
-    ENCODER: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
-    TOKENIZER: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
-}
-MEGABYTES = 24
+class Model(Struct, frozen=True, kw_only=True, eq=False):
+    """`name` is that of our folder for it, beside this file."""
+
+    name: str
+    repository: str
+    revision: str
+    weights: str
+    vocabulary: str
+    sha256: dict[str, str]  # of those two files
+    megabytes: int  # to download
+
+    def path(self, file: str) -> str:
+        return os.path.join(os.path.dirname(__file__), self.name, file)
+
+    @property
+    def adapter(self) -> str:
+        return self.path("adapter.npz")
+
+    def thresholds(self) -> dict[str, float]:
+        """By signal, the logit that raises it."""
+        with open(self.path("thresholds.json"), "rb") as file:
+            return msgspec.json.decode(file.read(), type=dict[str, float])
 
 
-class Threshold(Struct, frozen=True):
-    """On the scale of the model's logits."""
-
-    raised: float
-    doubted: float  # below this, the model overrules a weak match of the word rules
-
-
-def thresholds() -> dict[str, Threshold]:
-    """By signal."""
-    with open(THRESHOLDS, "rb") as file:
-        return msgspec.json.decode(file.read(), type=dict[str, Threshold])
+ENGLISH = Model(
+    name="english",
+    repository="Xenova/all-MiniLM-L6-v2",
+    revision="751bff37182d3f1213fa05d7196b954e230abad9",
+    weights="onnx/model_quantized.onnx",
+    vocabulary="tokenizer.json",
+    sha256={
+        "onnx/model_quantized.onnx": (
+            "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"
+        ),
+        "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+    },
+    megabytes=24,
+)
