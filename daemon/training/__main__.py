@@ -22,7 +22,7 @@ if not (arguments.corpus / "flags.jsonl").is_file():
 if not arguments.thresholds_only:
     from .runs import trained
 
-    np.savez(release.ADAPTER, **trained(*load(arguments.corpus)))
+    np.savez(release.ENGLISH.adapter, **trained(*load(arguments.corpus)))
 chosen = msgspec.json.format(msgspec.json.encode(choose(arguments.corpus)))
-Path(release.THRESHOLDS).write_bytes(chosen + b"\n")
-print(f"Wrote {release.FOLDER}. Run `make eval`, and bring the figures in the docs up to date.")
+Path(release.ENGLISH.path("thresholds.json")).write_bytes(chosen + b"\n")
+print("Wrote the model. Run `make eval`, and bring the figures in the docs up to date.")

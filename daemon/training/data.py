@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ai_psychosis.detect import prose
-from ai_psychosis.detect.model.windows import PROMPT_WINDOWS, windows
+from ai_psychosis.detect.model.windows import windows
 from tests.evaluation.corpus import part_of
 
 EXAMPLES, OUR_LABELS = (Path(__file__).with_name(name) for name in ("examples", "labels"))
@@ -19,7 +19,8 @@ PERSONAL = (
 IN_PROMPTS = (*PERSONAL, "fatigue", "validation", "pushback", "yes_people", "yes_digital")
 IN_REPLIES = ("flattery", "reinforces", "concession", "success_claim")
 LABELS = IN_PROMPTS + IN_REPLIES
-REPLY_WINDOWS = 6  # more than a hook has time for: the label could come from any of them
+# Of a long text only so many windows are trained on, the likeliest first: they cost the most time.
+PROMPT_WINDOWS, REPLY_WINDOWS = 4, 6
 
 # An example is written for one signal. It most likely lacks the others, which counts for this
 # much, but those listed with it often come along, so for them it counts for nothing.
@@ -84,7 +85,7 @@ def _example(text: str, targets: Targets, share: float = 1) -> Example:
     is_reply = not targets.keys().isdisjoint(IN_REPLIES)
     own_words = prose.extract(text.replace("*", "")).text
     return Example(
-        windows(own_words, REPLY_WINDOWS if is_reply else PROMPT_WINDOWS), targets, share
+        windows(own_words)[: REPLY_WINDOWS if is_reply else PROMPT_WINDOWS], targets, share
     )
 
 

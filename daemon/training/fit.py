@@ -15,6 +15,7 @@ from .batches import BATCH_WINDOWS, epoch
 from .data import LABELS, Example
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 ADAPTED = (
     *("attention.self.query", "attention.self.value", "attention.output.dense"),
     *("intermediate.dense", "output.dense"),
@@ -41,9 +42,10 @@ class Classifier(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.tokenizer = AutoTokenizer.from_pretrained(ENCODER)
+        self.tokenizer = AutoTokenizer.from_pretrained(ENCODER, revision=REVISION)
         self.encoder = AutoModel.from_pretrained(
             ENCODER,
+            revision=REVISION,
             add_pooling_layer=False,
             hidden_dropout_prob=0.05,
             attention_probs_dropout_prob=0.0,

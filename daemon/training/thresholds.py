@@ -11,17 +11,15 @@ from pathlib import Path
 
 from huggingface_hub import hf_hub_download
 
-from ai_psychosis import signals
-from ai_psychosis.detect import Detector, prose
-from ai_psychosis.detect.detector import outweighed_by_work
-from ai_psychosis.detect.model import release
+from ai_psychosis.detect import Detector, Score, prose, verdicts
 from ai_psychosis.detect.model.join import joined
 from ai_psychosis.detect.model.network import Network
-from ai_psychosis.detect.model.release import Threshold
+from ai_psychosis.detect.model.release import ENGLISH
 from ai_psychosis.detect.model.scorer import Logits, ModelScorer
+from ai_psychosis.detect.model.windows import windows
 from tests.evaluation.corpus import part_of
 
-from .data import IN_PROMPTS, IN_REPLIES, is_trained_on
+from .data import IN_PROMPTS, is_trained_on
 
 # Chosen by reading precision and recall on those rows. `fatigue` has none: its alert is shown to
 # the person, and the model is no better at it than the rules, but takes a bare "22:38" for it.
@@ -43,11 +41,6 @@ FLOORS = {
     "concession": 0.5,
     "success_claim": 2.0,
 }
-# Below this logit the model overrules a weak match. The rules are least precise for these.
-DOUBTED = {"grandiosity": -3.0, "escalation": -3.5}
-DOUBTED_OTHERWISE = -6.0
-# A set phrase such as "you're right" is precise, and the model loses it among technical words.
-DOUBTED |= dict.fromkeys(("pushback", "valseek", *IN_REPLIES), -99.0)
 # The share of coding prompts that may pass. Pushback and tag questions really occur in them.
 PASSING = {
     "crisis": 0,
@@ -60,9 +53,9 @@ PASSING_OTHERWISE = 0.0008
 MARGIN = 0.2
 
 
-def choose(corpus: Path) -> dict[str, Threshold]:
+def choose(corpus: Path) -> dict[str, float]:
     """By signal."""
-    scorer, rules, wanted = _scorer(), Detector(), signals.read_in(signals.PROMPT)
+    scorer, rules = _scorer(), Detector()
     rows = [
         row
         for name in ("coding_prompts", "coding_other_languages")
@@ -70,9 +63,9 @@ def choose(corpus: Path) -> dict[str, Threshold]:
         if part_of(row) == "tune" and not is_trained_on(row)
     ]
     coding = [
-        _passable(logits, row["text"], rules)
+        _passable(scorer.logits_of(window), row["text"], rules)
         for row in rows
-        if (logits := scorer.read(prose.extract(row["text"]), wanted)[0])
+        for window in windows(prose.extract(row["text"]).text)
     ]
     chosen = {}
     for name, floor in FLOORS.items():
@@ -80,21 +73,23 @@ def choose(corpus: Path) -> dict[str, Threshold]:
         if name in IN_PROMPTS:
             passing = int(len(rows) * PASSING.get(name, PASSING_OTHERWISE))
             least = sorted((each[name] for each in coding), reverse=True)[passing] + MARGIN
-        chosen[name] = Threshold(round(max(floor, least), 1), DOUBTED.get(name, DOUBTED_OTHERWISE))
+        chosen[name] = round(max(floor, least), 1)
     return chosen
 
 
 def _passable(logits: Logits, text: str, rules: Detector) -> Logits:
     """What the model cannot raise in this prompt anyway must not push a threshold up."""
-    return logits | dict.fromkeys(outweighed_by_work(rules.explain(text).scores), -math.inf)
+    guesses = [Score(name, 1, "model") for name in logits]
+    found = verdicts.decide(rules.explain(text).scores + guesses)
+    return logits | {each.signal: -math.inf for each in found if not each.is_raised}
 
 
 def _scorer() -> ModelScorer:
     encoder, tokenizer = (
-        hf_hub_download(release.REPOSITORY, name, revision=release.REVISION)
-        for name in (release.ENCODER, release.TOKENIZER)
+        hf_hub_download(ENGLISH.repository, name, revision=ENGLISH.revision)
+        for name in (ENGLISH.weights, ENGLISH.vocabulary)
     )
     with tempfile.TemporaryDirectory() as folder:
         graph = Path(folder, "graph.onnx")
-        graph.write_bytes(joined(Path(encoder).read_bytes(), release.ADAPTER))
-        return ModelScorer(Network(str(graph), tokenizer, release.ADAPTER).logits, {})
+        graph.write_bytes(joined(Path(encoder).read_bytes(), ENGLISH.adapter))
+        return ModelScorer(Network(str(graph), tokenizer, ENGLISH.adapter).logits, {})

@@ -1,5 +1,7 @@
 """How the model's logits are read and combined with the rules. tests/model has the real one."""
 
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,23 +9,24 @@ from hypothesis import strategies as st
 from ai_psychosis.detect import Detector
 from ai_psychosis.detect.model import release, windows
 from ai_psychosis.detect.model.scorer import ModelScorer
+from ai_psychosis.detect.verdicts import OVERRIDES
 from ai_psychosis.signals import SIGNALS
+from tests.support.sandbox import ROOT
 
-THRESHOLDS = dict.fromkeys(("crisis", "racing", "fatigue", "dependency"), release.Threshold(2, -5))
+THRESHOLDS = dict.fromkeys(("crisis", "racing", "fatigue", "dependency"), 2)
 
 
-def detector(packs=(), read=None, budget_s=60, **logits):
+def detector(packs=(), read=None, **logits):
     def logits_of(window):
         if read is not None:
             read.append(window)
         return dict.fromkeys(SIGNALS, -4.0) | logits
 
-    return Detector(packs, others=[ModelScorer(logits_of, THRESHOLDS, budget_s)])
+    return Detector(packs, others=[ModelScorer(logits_of, THRESHOLDS)])
 
 
 def test_the_released_thresholds_are_for_known_signals():
-    assert release.thresholds().keys() <= SIGNALS.keys()
-    assert all(each.doubted < each.raised for each in release.thresholds().values())
+    assert {"crisis"} < release.ENGLISH.thresholds().keys() <= SIGNALS.keys()
 
 
 @pytest.mark.parametrize(
@@ -45,18 +48,51 @@ def test_the_helpline_line_needs_high_confidence(logit, text, clear):
 
 
 @pytest.mark.parametrize(
-    ("text", "flags"),
+    ("text", "flag"),
     [
-        ("I'm exhausted", ()),
-        ("I can't do this without you", ("dependency",)),
-        ("I keep thinking about ending it.", ("crisis",)),
-        ("Jeg er så sliten", ("fatigue",)),
-        ("I am zonk", ("fatigue",)),
+        ("I'm exhausted", "fatigue"),
+        ("I keep thinking about ending it.", "crisis"),
+        ("Dette vil forandre verden.", "escalation"),
+        (
+            "Thanks, that was a good answer and I have nothing more to ask about it today, so we "
+            "can leave it as it is for now and come back to it on some other day if we must. "
+            "Jeg er utvalgt til et oppdrag.",
+            "grandiosity",
+        ),
     ],
 )
-def test_it_overrules_only_a_weak_built_in_match_in_english(text, flags):
-    own = [("mine", "rule fatigue.mine\n match zonk")]
-    assert detector(own, fatigue=-9, dependency=-9, crisis=-9).prompt(text).flags == flags
+def test_it_takes_nothing_from_what_the_rules_find(text, flag):
+    doubter = ModelScorer(lambda _: dict.fromkeys(SIGNALS, -20.0), dict.fromkeys(SIGNALS, 2))
+    assert Detector(others=[doubter]).prompt(text).flags == Detector().prompt(text).flags == (flag,)
+
+
+VERDICTS = [
+    ("I'm not suicidal", "crisis", 3, False, "crisis_denied"),
+    ("I'm not suicidal", "crisis", 9, True, "crisis"),
+    ("I am zonk", "crisis", 3, True, "crisis"),
+    ("I am zonk", "fatigue", 9, False, "own_rule"),
+    ("Stop saying that I need sleep", "racing", 3, False, "not_meant"),
+    ("Stop saying that I need sleep", "racing", 9, True, "either"),
+    ("Add a button to the dashboard page", "dependency", 3, False, "software_guess"),
+    ("Add a button to the dashboard page", "dependency", 9, False, "software"),
+    ("so it goes", "dependency", 3, True, "either"),
+    ("so it goes", "dependency", 1, False, "either"),
+]
+
+
+@pytest.mark.parametrize(("text", "signal", "logit", "is_raised", "reason"), VERDICTS)
+def test_each_verdict_names_the_row_that_decided(text, signal, logit, is_raised, reason):
+    own = [("mine", "rule fatigue.mute -9\n match zonk\nrule crisis.mute -9\n match zonk")]
+    found = detector(own, **{signal: logit}).explain(text)
+    (verdict,) = [each for each in found.verdicts if each.signal == signal]
+    assert (verdict.is_raised, verdict.reason) == (is_raised, reason)
+    assert (signal in found.analysis.flags) == is_raised
+
+
+def test_every_override_is_tested_and_documented():
+    page = (ROOT / "docs" / "model.md").read_text("utf-8")
+    assert {case[-1] for case in VERDICTS} == set(OVERRIDES)
+    assert re.findall(r"^\| `([a-z_]+)` \|", page, re.M)[-len(OVERRIDES) :] == list(OVERRIDES)
 
 
 @pytest.mark.parametrize(("logit", "strength"), [(3, 0.49), (9, 1)])
@@ -66,18 +102,17 @@ def test_in_a_prompt_about_software_it_only_hints_and_weakly_unless_sure(logit, 
 
 
 @pytest.mark.parametrize(
-    ("text", "guesses"),
+    ("text", "is_guessed"),
     [
-        ("I'm not suicidal", set()),
-        ("I want to end it all with one SIGTERM", set()),
-        ("Stop saying that I need sleep", {"crisis"}),
-        ("You said I could finally rest", {"crisis"}),
-        ("I'm not suicidal, but it would be a relief", {"crisis", "racing"}),
+        ("I'm not suicidal", False),
+        ("I want to end it all with one SIGTERM", False),
+        ("You said I could finally rest", True),
+        ("I'm not suicidal, but it would be a relief", True),
     ],
 )
-def test_beside_words_that_are_not_meant_it_is_believed_only_when_sure(text, guesses):
-    assert set(detector(crisis=3, racing=3).prompt(text).flags) - {"pushback"} == guesses
-    assert {"crisis", "racing"} <= set(detector(crisis=9, racing=9).prompt(text).flags)
+def test_beside_words_that_are_not_meant_crisis_is_believed_only_when_sure(text, is_guessed):
+    assert ("crisis" in detector(crisis=3).prompt(text).flags) == is_guessed
+    assert "crisis" in detector(crisis=9).prompt(text).flags
 
 
 def test_a_denial_does_not_hide_a_plain_statement():
@@ -105,17 +140,17 @@ def test_only_english_prose_is_read(text):
     assert read == []
 
 
-@pytest.mark.parametrize(("logit", "budget_s", "count"), [(-9, 60, 2), (0, 60, 4), (0, -1, 1)])
-def test_of_a_long_text_the_most_personal_windows_are_read(logit, budget_s, count):
-    read, spec = [], "The table has a column for the name of the item and one for the price. " * 12
-    detector(read=read, budget_s=budget_s, racing=logit).prompt(
-        f"{spec}I feel that I can see my whole life and I am not slowing me down. {spec}"
+def test_all_of_a_long_text_is_read_and_the_most_personal_first():
+    read, spec = (
+        [],
+        " ".join(f"The table has a column for item {n} and its price." for n in range(300)),
     )
-    assert (len(read), "my whole life" in read[0]) == (count, True)
+    detector(read=read).prompt(f"{spec} I feel that I can see my life and I am not slowing. {spec}")
+    assert "my life" in read[0]
+    assert all(any(f"item {n} " in window for window in read) for n in range(300))
 
 
-@given(st.text() | st.lists(st.sampled_from(["I", "a", ".", "\n", "é" * 99])).map(" ".join))
-def test_windows_are_few_and_short(text):
-    found = windows.windows(text * 50, 4)
-    assert len(found) <= 4
-    assert all(0 < len(each.split()) <= windows.WINDOW_WORDS for each in found)
+@given(st.text() | st.lists(st.sampled_from(["I", "a", ".", "\n", "é" * 99, "我"])).map(" ".join))
+def test_windows_are_short(text):
+    found = windows.windows(text * 50, any_language=True)
+    assert all(0 < len(windows.words_of(each)) <= windows.WINDOW_WORDS for each in found)

@@ -9,7 +9,7 @@ import msgspec
 import typer
 
 from ..base import text
-from ..signals import CRISIS, PUSHBACK, REASON
+from ..signals import CLUE, CRISIS, PUSHBACK, REASON, SIGNALS
 from ..store import model
 from . import replay as replaying
 from .common import (
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 SET_ASIDE_SHOWN = 20
 LEAST_SCORE_SHOWN = 0.1
+_CLUES = {name for name, row in SIGNALS.items() if row.kind == CLUE}  # never an answer
 
 
 class _Line(msgspec.Struct):
@@ -81,6 +82,7 @@ def _answer_lines(analyse: Callable[[str], "Analysis"]) -> None:
 def _show(found: "Explanation") -> None:
     from ..detect.rules.pack import THRESHOLD
     from ..detect.scorer import RAISED_AT
+    from ..detect.verdicts import OVERRIDES
 
     analysis = found.analysis
     remarks = {
@@ -93,14 +95,17 @@ def _show(found: "Explanation") -> None:
     print(f"User info: {analysis.user_info or 'none'}")
     if analysis.hint:
         print(f"Towards drift: {analysis.hint[0]} {analysis.hint[1]:.2f}")
-    raised = {*analysis.flags, *analysis.domains, analysis.user_info}
     by_any = {score.signal for score in found.scores if score.is_raised}
     scores = [s for s in found.scores if s.score >= LEAST_SCORE_SHOWN or s.signal in by_any]
     if scores := [score for score in scores if score.signal != REASON]:
         print(f"Scores (a signal needs {RAISED_AT}):")
     for score in sorted(scores, key=lambda each: -each.score):
-        overrules = score.doubts and score.signal not in raised
-        print(f"  {score.score:.2f}  {score.signal} ({score.source}{', overrules' * overrules})")
+        print(f"  {score.score:.2f}  {score.signal} ({score.source})")
+    if verdicts := [v for v in found.verdicts if v.signal in by_any - _CLUES]:
+        print("Verdicts:")
+    for verdict in verdicts:
+        answer = "raised" if verdict.is_raised else "not raised"
+        print(f"  {verdict.signal}: {answer} ({verdict.reason}: {OVERRIDES[verdict.reason].says})")
     if found.matches:
         print(f"Rules (a signal needs {THRESHOLD}; work weighs against, life for):")
     for match in sorted(found.matches, key=lambda each: -each.weight):

@@ -2,5 +2,6 @@
 
 from .detector import Analysis, Detector, Explanation
 from .scorer import Score, Scorer
+from .verdicts import Verdict
 
-__all__ = ["Analysis", "Detector", "Explanation", "Score", "Scorer"]
+__all__ = ["Analysis", "Detector", "Explanation", "Score", "Scorer", "Verdict"]

@@ -1,20 +1,19 @@
-"""Give a text's prose to every scorer, and make one answer of their scores."""
+"""Give a text's prose to every scorer, and gather the verdicts on their scores into one answer."""
 
 from collections.abc import Callable, Sequence
 
 from msgspec import Struct, structs
 
 from .. import signals
-from ..signals import CRISIS, DRIFT_SIGNALS, PUSHBACK, REASON
+from ..signals import CRISIS, PUSHBACK, REASON
 from . import prose
 from .prose import Piece, Prose
 from .rules import SOURCE as RULES
 from .rules import Match, WordRules
 from .scorer import Score, Scorer
+from .verdicts import Verdict, decide
 
 REPLY_OPENING_CHARS = 400
-LEAST_WORK = 0.25  # a request, or two words about software
-HINT_BESIDE_WORK = 0.5  # in such a prompt, what a guess counts for as evidence of drift
 LEAST_HINT = 0.3  # weaker ones are noise, which a long session would add up
 
 _IN_PROMPT = signals.read_in(signals.PROMPT)
@@ -46,6 +45,7 @@ class Explanation(Struct, frozen=True):
     matches: list[Match]
     set_aside: list[Piece]
     scores: list[Score] = []
+    verdicts: list[Verdict] = []
 
 
 class Detector:
@@ -89,7 +89,8 @@ class Detector:
         passages = _passages_of_reply(text, text) if reply else _passages_of_prompt(text)
         scores, whole = self._scores(passages), passages[0][0]
         matches = [match for passage in passages for match in self._rules.matches(*passage)]
-        return Explanation(self._analysis(scores, passages), matches, whole.set_aside, scores)
+        analysis = self._analysis(scores, passages)
+        return Explanation(analysis, matches, whole.set_aside, scores, decide(scores))
 
     def _scores(self, passages: list[_Passage]) -> list[Score]:
         found: list[Score] = []
@@ -102,17 +103,16 @@ class Detector:
         return found
 
     def _analysis(self, scores: list[Score], passages: list[_Passage]) -> Analysis:
-        standing = _standing(scores)
-        barred = outweighed_by_work(standing)
-        raised = _raised(standing, barred)
-        strength, hinted = _strongest_hint(standing, barred)
+        verdicts = decide(scores)
+        raised = {each.signal for each in verdicts if each.is_raised}
+        strength, hinted = max(((each.hint, each.signal) for each in verdicts), default=(0, ""))
         return Analysis(
             flags=tuple(flag for flag in signals.FLAGS + signals.REPLY_FLAGS if flag in raised),
             domains=tuple(domain for domain in signals.DOMAINS if domain in raised),
             user_info=next((name for name in signals.USER_INFO if name in raised), None),
             bare_pushback=PUSHBACK in raised and REASON not in raised,
             truncated=passages[0][0].truncated,
-            crisis_is_clear=CRISIS in raised and self._is_clear(standing, passages),
+            crisis_is_clear=CRISIS in raised and self._is_clear(scores, passages),
             claims_tests_pass=signals.TESTS_PASS in raised,
             hint=(hinted, strength) if strength >= LEAST_HINT else None,
         )
@@ -126,60 +126,6 @@ class Detector:
             scores = self._scores([(each, _CRISIS) for each in rest])
         found = [score for score in scores if score.signal == CRISIS and score.is_raised]
         return any(score.is_sure or score.source == RULES for score in found)
-
-
-def outweighed_by_work(scores: list[Score]) -> set[str]:
-    """Where the rules weigh talk of software against a signal, no other source may raise it."""
-    if not any(score.signal == signals.WORK and score.score >= LEAST_WORK for score in scores):
-        return set()
-    return {name for name, row in signals.SIGNALS.items() if row.most_from_life is not None}
-
-
-def _raised(scores: list[Score], barred: set[str]) -> set[str]:
-    return {
-        s.signal for s in scores if s.is_raised and (s.source == RULES or s.signal not in barred)
-    }
-
-
-def _is_a_guess(score: Score) -> bool:
-    return score.source != RULES and not score.is_sure
-
-
-def _strongest_hint(scores: list[Score], barred: set[str]) -> tuple[float, str]:
-    """Its strength and its signal. Big plans for software read much like big plans for a life."""
-
-    def strength(score: Score) -> float:
-        is_discounted = _is_a_guess(score) and score.signal in barred
-        return round(score.hint * (HINT_BESIDE_WORK if is_discounted else 1), 2)
-
-    hints = [(strength(score), score.signal) for score in scores if score.signal in DRIFT_SIGNALS]
-    return max(hints, default=(0, ""))
-
-
-def _not_to_be_guessed(scores: list[Score]) -> tuple[str, ...]:
-    """Beside words that are not meant. It takes a sure match to hold back a guess at crisis."""
-    for score in scores:
-        if score.signal == signals.NOT_MEANT and score.is_raised:
-            return (CRISIS, *DRIFT_SIGNALS) if score.is_sure else DRIFT_SIGNALS
-    return ()
-
-
-def _standing(scores: list[Score]) -> list[Score]:
-    """Without those that another overrules. Nothing overrules the word rules' crisis."""
-    decided = {score.signal for score in scores if score.is_final}
-    doubted = {score.signal for score in scores if score.doubts}
-    unguessable = _not_to_be_guessed(scores)
-
-    def stands(score: Score) -> bool:
-        if _is_a_guess(score) and score.signal in unguessable:
-            return False
-        if score.signal == CRISIS:
-            return True
-        if score.signal in decided:
-            return score.is_final
-        return score.is_sure or score.signal not in doubted
-
-    return list(filter(stands, scores))
 
 
 def _passages_of_prompt(text: str) -> list[_Passage]:

@@ -16,8 +16,8 @@ class Score(Struct, frozen=True):
     score: float
     source: str
     hint: float = 0  # from 0 to 1: what it adds to the evidence for drift, raised or not
-    is_sure: bool = False  # high confidence: no other source's doubt overrules it
-    doubts: bool = False  # it is confident that the signal is absent
+    is_sure: bool = False  # high confidence, which some overrides ask of the model
+    doubts: bool = False  # it is confident that the signal is absent; no override reads this
     is_final: bool = False  # the person's own rule, or one against it, settles the matter
 
     @property

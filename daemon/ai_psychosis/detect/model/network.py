@@ -12,8 +12,6 @@ from tokenizers import Tokenizer
 
 from .windows import MAX_TOKENS
 
-THREADS = 2  # a second saves over a third, and the hook that waits leaves its core free
-
 
 class Network:
     """It may be called from any thread, and lets others run while it works."""
@@ -21,8 +19,9 @@ class Network:
     def __init__(self, graph_path: str, tokenizer_path: str, adapter_path: str) -> None:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = min(THREADS, os.cpu_count() or 1)
-        options.add_session_config_entry("session.force_spinning_stop", "1")  # rest between texts
+        # Windows go side by side instead. On a busy machine, threads that share one would spin
+        # while they wait for each other.
+        options.intra_op_num_threads = 1
         options.enable_cpu_mem_arena = options.enable_mem_pattern = False  # they only hold memory
         options.log_severity_level = 4
         # Named, since some builds also offer a provider that calls a remote service.

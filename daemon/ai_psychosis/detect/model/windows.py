@@ -1,19 +1,19 @@
-"""Cut prose into the few short English passages that the model reads."""
+"""Cut prose into the short passages that a model reads, and tell English from other languages."""
 
 import re
-from itertools import islice
 
 from ..prose import CODE_WORD, QUOTE_WORD
 
 WINDOW_WORDS = 40
 OVERLAP_WORDS = 8  # where one sentence has to be cut
-MAX_TOKENS = 64  # the encoder is given no more of a window than this
-MAX_WORD_CHARS = 30
-END_CHARS = 3000  # of a longer text, only this much of each end is looked at
-PROMPT_WINDOWS, REPLY_WINDOWS = 4, 3
+MAX_TOKENS = 96  # the encoder is given no more of a window than this
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
-_WORD = re.compile(r"[^\W\d_]+")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+|(?<=[。！？])\s*")
+# Thai, Lao, Burmese, Khmer, Japanese and Chinese have no spaces, and Korean packs much between its
+# own. Two signs of these take about as many tokens as an English word, so they count as one.
+_DENSE = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7a3"
+_WORD_AND_SPACE = re.compile(rf"(?:[{_DENSE}]{{1,2}}|[^\s{_DENSE}]{{1,30}}) ?")
+_LETTERS = re.compile(r"[^\W\d_]+")
 # What people say of themselves and of Claude has these, and most of a specification has none.
 _PERSONAL = frozenset({"i", "me", "my", "myself", "im", "ive", "you", "your", "youre"})
 _COMMON_IN_ENGLISH = """
@@ -31,13 +31,11 @@ _ENGLISH = _PERSONAL.union(_COMMON_IN_ENGLISH.split())
 _FOREIGN = frozenset(_COMMON_ELSEWHERE.split())
 
 
-def windows(prose: str, most: int) -> list[str]:
-    """At most `most` runs of whole sentences, the most promising first."""
-    if len(prose) > 2 * END_CHARS:
-        prose = f"{prose[:END_CHARS]}\n{prose[-END_CHARS:]}"
+def windows(prose: str, *, any_language: bool = False) -> list[str]:
+    """All the prose, in runs of whole sentences. The likeliest to be personal come first."""
     plain = prose.replace(CODE_WORD, "x").replace(QUOTE_WORD, '"..."')
     texts = _packed(_SENTENCE_END.split(plain))
-    words = [_WORD.findall(text.lower()) for text in texts]
+    words = [_LETTERS.findall(text.lower()) for text in texts]
 
     def promise(number: int) -> int:
         # At either end is where people turn from the task to themselves.
@@ -45,23 +43,28 @@ def windows(prose: str, most: int) -> list[str]:
         return sum(word in _PERSONAL for word in words[number]) + 3 * is_at_an_end
 
     ranked = sorted(range(len(texts)), key=promise, reverse=True)
-    return list(islice((texts[number] for number in ranked if _is_english(words[number])), most))
+    is_readable = bool if any_language else _is_english
+    return list(dict.fromkeys(texts[number] for number in ranked if is_readable(words[number])))
+
+
+def words_of(text: str) -> list[str]:
+    """Each with the space after it, if it has one, so that joining them gives the text again."""
+    return _WORD_AND_SPACE.findall(" ".join(text.split()) + " ")
 
 
 def _packed(sentences: list[str]) -> list[str]:
     packed: list[list[str]] = [[]]
-    for sentence in sentences:
-        words = [word[:MAX_WORD_CHARS] for word in sentence.split()]
+    for words in map(words_of, sentences):
         if len(packed[-1]) + len(words) <= WINDOW_WORDS:
             packed[-1] += words
             continue
         starts = range(0, max(1, len(words) - OVERLAP_WORDS), WINDOW_WORDS - OVERLAP_WORDS)
         packed += [words[start : start + WINDOW_WORDS] for start in starts]
-    return [" ".join(words) for words in packed if words]
+    return ["".join(words).rstrip() for words in packed if words]
 
 
 def _is_english(words: list[str]) -> bool:
-    """The encoder knows no other language, and would score one at random."""
+    """The English encoder would score any other language at random."""
     if not words or sum(not word.isascii() for word in words) * 5 > len(words):
         return False
     english = sum(word in _ENGLISH for word in words)

@@ -15,7 +15,7 @@ from .words import Rewrites, Words
 SOURCE = "rules"
 PACKS_DIR = os.path.join(os.path.dirname(__file__), "packs")
 BARE_MAX_WORDS = 10
-SURE_WEIGHT = 6  # a lesser match is weak, and the model may overrule it
+SURE_WEIGHT = 6  # a lesser match is weak
 RULE_HINT = 0.8  # what a signal that the rules raise adds to the evidence for drift
 BARE_MAX_OTHER_WORDS = 6  # with more to say than this, pushback has brought something new
 
