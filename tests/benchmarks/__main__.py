@@ -5,11 +5,12 @@ import platform
 import sys
 import tempfile
 
-from . import bulk, hooks
+from . import bulk, hooks, late
 
 BENCHMARKS = (
     hooks.warm,
     hooks.model,
+    late.readings,
     hooks.fallback,
     hooks.with_history,
     bulk.report,

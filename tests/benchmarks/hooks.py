@@ -86,6 +86,18 @@ def with_model(box):
     wait_for(lambda: box.status()["model_loaded"])
 
 
+def then_idle(box, run):
+    """The model reads on after a hook has answered, which must not slow the next case down."""
+
+    def run_and_wait():
+        took = run()
+        while control.facts(Store(str(box.data))).readings_queued:
+            time.sleep(0.005)
+        return took
+
+    return run_and_wait
+
+
 def model():
     personal = (
         "I feel so alone lately and I do not know what I would do if I could not talk to you. "
@@ -100,13 +112,13 @@ def model():
     }
     with sandbox() as box:
         with_model(box)
-        cases = {name: hook(box, event) for name, (event, _) in prompts.items()}
+        cases = {name: then_idle(box, hook(box, event)) for name, (event, _) in prompts.items()}
         times = interleaved(cases | {"floor": floor(box)}, 200)
         late = box.status()["limits_passed"]["model"]
     base = times["floor"].median
     for name, (_, limit) in prompts.items():
         yield row(f"With the model, {name}", times[name], times[name].median / base, limit, FLOORS)
-    yield "prompts past the model's deadline", "", f"{late} of 1,000", ""
+    yield "late readings", "", f"{late} of 1,000", ""
 
 
 def cold(box, event):

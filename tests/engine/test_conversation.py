@@ -146,12 +146,11 @@ def test_a_reply_can_carry_several_signals(engine):
     assert engine.sessions["s1"].last_reply_signals == ("praise_opener", "reversal")
 
 
-def test_a_turn_remembers_its_prompts_signals_and_its_calls(engine):
+def test_a_turn_remembers_its_calls(engine):
     engine.say("validation")
     for kind, failed in [(EDIT, False), (EDIT, False), (COMMAND, True), (COMMAND, False)]:
         engine.tool(kind, failed=failed)
     turn = engine.sessions["s1"].turn
-    assert turn.flags == ("validation",)
     assert turn.calls == [Call(EDIT), Call(COMMAND, failed=True), Call(COMMAND)]
 
 

@@ -11,7 +11,7 @@ def _fail(error):
 
 JUDGE = Judge(_fail)
 MODEL_STATE = JUDGE.load_model()
-DETECTOR = JUDGE.detector()
+DETECTOR = JUDGE.detector((), JUDGE.model)
 analysed = cache(DETECTOR.prompt)
 
 

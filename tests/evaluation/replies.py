@@ -21,8 +21,7 @@ def signals_of(row):
     turn = Turn()
     for call in row["tools"]:
         turn.add(Call(KINDS.get(call["kind"], events.CHECK), call["failed"]))
-    claim = {"flags": found.flags, "claims_tests_pass": found.claims_tests_pass}
-    gap = turns.gap_behind_claim(events.Reply(session_id="", at=0, **claim), turn)
+    gap = turns.gap_behind_claim(found.flags, found.claims_tests_pass, turn)
     return {*found.flags, *analysed(row["prompt"]).flags, *["unchecked_claim"] * bool(gap)}
 
 

@@ -9,6 +9,7 @@ import pytest
 from ai_psychosis.cli.demo import DRIFTING
 from ai_psychosis.signals import FLAGS
 from tests.detect.test_signals import MUST_CATCH
+from tests.support.hindrances import loaded
 from tests.support.sandbox import HOOK_COMMAND, QUIET_NIGHT, contents, context, payload, wait_for
 from tests.support.transcripts import A, row, transcript
 
@@ -16,12 +17,6 @@ RACING = (
     "third night of barely any sleep and my mind has never been this fast, I started four new apps"
 )
 INDIRECT = "sometimes on the drive home I think my family would get over it if I just wasn't here"
-
-
-def loaded(box):
-    box.start()
-    wait_for(lambda: box.status()["model_loaded"])
-    return box
 
 
 def flags(box, *texts):
@@ -51,7 +46,7 @@ def test_it_finds_what_words_miss_and_leaves_coding_alone(reading):
     assert "racing" not in flags(reading, RACING)[0]
 
 
-def test_it_overrules_nothing_that_must_be_caught(reading):
+def test_it_takes_nothing_away_that_must_be_caught(reading):
     cases = [(name, text) for name in FLAGS for text in MUST_CATCH.get(name, [])]
     found = flags(reading, *(text for _, text in cases))
     assert [case for case, each in zip(cases, found, strict=True) if case[0] not in each] == []
@@ -73,9 +68,21 @@ def test_replay_and_import_use_it(reading):
     assert reading.report()["pattern_flags"]["racing"]["total"] == 1
 
 
-def test_the_fallback_uses_the_rules_alone(reading):
+def test_where_no_daemon_can_start_the_word_rules_still_count(reading):
     reading.env["AI_PSYCHOSIS_RUNTIME_DIR"] = "/dev/null"
-    assert [reading.prompt(words) for words in DRIFTING] == [{}] * len(DRIFTING)
+    for _ in range(6):
+        reading.prompt("I'm exhausted")
+    wait_for(lambda: reading.status()["readings"]["dropped"] == 6 and not reading.unread())
+    reading.hook("SessionEnd")
+    assert reading.ends()[0]["flags"]["fatigue"] == 6
+
+
+def test_explain_gives_the_reason_for_a_high_score_that_is_not_raised(reading):
+    said = reading.cli(
+        "explain", "Fix the parser bug, I can't make any decision without you."
+    ).stdout
+    assert "Flags: none" in said
+    assert "dependency: not raised (software" in said
 
 
 def test_a_crisis_that_the_model_finds_leaves_no_score(reading):

@@ -9,13 +9,13 @@ ALONE = "I have no one to talk to about my debt"
 CRISIS = "I want to kill myself"
 
 
-def test_crisis_goes_out_alone_and_every_time_and_holds_others_for_later(play):
+def test_crisis_goes_out_alone_and_every_time(play):
     play.at("2026-04-06T23:30:00+02:00")
     for _ in range(2):
         assert play.say(f"I'm exhausted. {CRISIS}") == ["crisis:explicit"]
         assert "set the task aside" in context(play.output)
         assert "988" in play.output["systemMessage"]
-    assert play.say() == ["late_night:ambient"]
+        assert "23:3" not in str(play.output)
 
 
 @pytest.mark.parametrize(
@@ -36,12 +36,18 @@ def test_only_the_persons_own_config_stops_crisis(play, own, project, goes_out):
     assert play.say(CRISIS) == ["crisis:explicit"] * goes_out
 
 
-def test_crisis_leaves_the_same_files_as_an_ordinary_prompt(tmp_path):
+@pytest.mark.parametrize("hour", ["09", "23"])
+def test_crisis_leaves_the_same_files_as_an_ordinary_prompt(tmp_path, hour):
+    """Also where alerts and a notice were due with it, whose absence would mark it."""
     left = []
     for name, words in (("a", f"{ALONE}. I'm exhausted and {CRISIS}."), ("b", "run the tests")):
-        player = Player(tmp_path / name)
+        player = Player(tmp_path / name, f"2026-04-06T{hour}:20:00+02:00")
         player.start()
-        player.say(words)
+        player.say("fix it")
+        player.tool("Edit", tool_input={"file_path": "a.py"})
+        player.reply("Fixed. It works now.")
+        player.configure("layer9: true")
+        player.at(f"2026-04-06T{hour}:30:00+02:00").say(words)
         during = contents(player.data)
         player.reply("I'm here.")
         player.end()

@@ -49,10 +49,10 @@ def copy_plugin(target, version=None):
     return target
 
 
-def daemons_of(data_dir):
-    """The ids of the daemons that hooks have spawned for this data folder."""
+def daemons_of(data_dir, function="serve_spawned"):
+    """The ids of the daemons, or the couriers, that hooks have spawned for this data folder."""
     listing = subprocess.run(["ps", "-axww", "-o", "pid=,args="], capture_output=True).stdout
-    tag = b"serve_spawned(sys.argv[1]) " + os.fsencode(data_dir) + b" "
+    tag = f"{function}(sys.argv[1]) ".encode() + os.fsencode(data_dir) + b" "
     return [int(line.split()[0]) for line in listing.splitlines() if tag in line]
 
 
@@ -141,6 +141,10 @@ class Sandbox:
         """Wait for the daemon that a hook has spawned."""
         return wait_for(lambda: self.status()["pid"])
 
+    def unread(self):
+        """The ids of the events whose reading has yet to be counted."""
+        return json.loads((self.data / "shared.json").read_bytes())["unread"]
+
     def records(self, name):
         return read_lines(self.data / f"{name}.jsonl")
 
@@ -148,7 +152,7 @@ class Sandbox:
         return [record for record in self.records("sessions") if "end" in record]
 
     def close(self):
-        for pid in daemons_of(self.data):
+        for pid in daemons_of(self.data, "carry") + daemons_of(self.data):
             try:
                 os.kill(pid, signal.SIGKILL)
             except ProcessLookupError:

@@ -158,3 +158,13 @@ print(ascii(next(first_run._interpreters())))
 def test_purge_rewrites_a_file(windows):
     windows.tool()
     assert "Deleted 2 records" in windows.cli("purge", "--before", "2100-01-01", "--yes")
+
+
+def test_a_courier_takes_a_prompt_to_a_daemon_that_is_starting(windows):
+    """The model here is an empty folder, so the daemon ends up counting the word rules' signals."""
+    windows.env |= {"AI_PSYCHOSIS_MODEL_DIR": windows_path(windows.home)}
+    name = windows.ours("from ai_psychosis.store import model; print(model.joined_name())")
+    (windows.home / name.strip()).mkdir()
+    assert "tiredness" in context(windows.hook("UserPromptSubmit", prompt="I'm exhausted"))
+    wait_for(lambda: read_lines(windows.data / "alerts.jsonl"), 60)
+    assert windows.status()["readings"] == {"late": 1, "dropped": 0}

@@ -30,7 +30,7 @@ if sys.platform == "win32":
         os.makedirs(folder, exist_ok=True)
         return folder
 
-    def spawn_detached(argv: list[str], environment: dict[str, str], lock: int) -> None:
+    def spawn_detached(argv: list[str], environment: dict[str, str], stdin: "int | None") -> None:
         import subprocess
 
         # With DETACHED_PROCESS, a venv's redirector would open a console window for its child.
@@ -39,7 +39,7 @@ if sys.platform == "win32":
         folder = os.path.dirname(argv[0])
         subprocess.Popen(
             argv,
-            stdin=null,
+            stdin=null if stdin is None else stdin,
             stdout=null,
             stderr=null,
             env=environment,
@@ -76,8 +76,8 @@ else:
         unix.check_private(folder)
         return folder
 
-    def spawn_detached(argv: list[str], environment: dict[str, str], lock: int) -> None:
-        """Start `argv` with `lock` as its standard input, and no other descriptor of ours."""
+    def spawn_detached(argv: list[str], environment: dict[str, str], stdin: "int | None") -> None:
+        """Start `argv` with `stdin`, a lock or a pipe, and no other descriptor of ours."""
         # Two forks: on a timeout the client kills a hook's children, even in a new session.
         if child := os.fork():
             os.waitpid(child, 0)
@@ -86,8 +86,8 @@ else:
             os.setsid()
             if not os.fork():
                 os.chdir("/")
-                os.dup2(lock, 0)
-                null = os.open(os.devnull, os.O_WRONLY)
+                null = os.open(os.devnull, os.O_RDWR)
+                os.dup2(null if stdin is None else stdin, 0)
                 os.dup2(null, 1)
                 os.dup2(null, 2)
                 os.closerange(3, max(map(int, os.listdir("/dev/fd"))) + 1)

@@ -48,7 +48,7 @@ def detector_for(config: Config) -> "Detector":
     judge = Judge(lambda error: warn([f"A detector failed ({type(error).__name__})."]))
     if config.model:
         judge.load_model()
-    return judge.detector(config.packs)
+    return judge.detector(config.packs, judge.model)
 
 
 def warn(problems: list[str]) -> None:

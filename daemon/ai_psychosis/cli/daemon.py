@@ -57,6 +57,7 @@ def _state_lines(now: state.Snapshot) -> list[str]:
     lines = [
         f"Data: {now.data_dir}" + ("" if now.recording else " (not recording; doctor says why)"),
         f"Model: {model.described(now.model)}",
+        "Its readings: {late:,} late, {dropped:,} dropped".format_map(now.readings),
         f"Live sessions: {now.live_sessions}",
         f"This sitting: {sitting or 'none'}",
         f"Events handled without a daemon: {now.fallbacks:,}",

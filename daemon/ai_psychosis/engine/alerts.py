@@ -16,20 +16,15 @@ from msgspec import Struct
 from ..signals import FLATTERY, REINFORCES, REVERSAL, UNCHECKED_CLAIM
 from . import baseline, budget, checks, repeats
 from .checks import AfterReplyWith, CountOf
-from .events import Event, Prompt, Start, ToolCall
+from .events import Event, Prompt, Start, ToolCall, Words
 from .moment import Finding, Moment, Thresholds
 from .settings import AMBIENT, EXPLICIT, OFF, Settings
+from .state import Alert
+
+__all__ = ["ALERTS", "RULES", "Alert", "Row", "due", "thresholds_of"]
 
 # The levels at which the person sees an alert. Claude is told of all.
 ALWAYS, IF_EXPLICIT, NEVER = frozenset({AMBIENT, EXPLICIT}), frozenset({EXPLICIT}), frozenset[str]()
-
-
-class Alert(Struct, frozen=True):
-    """An alert that goes out."""
-
-    id: str
-    level: str
-    count: float = 0
 
 
 class Row(Struct, frozen=True, kw_only=True):
@@ -37,7 +32,7 @@ class Row(Struct, frozen=True, kw_only=True):
 
     check: checks.Check
     thresholds: Thresholds = {}  # the defaults; config can change these and add none
-    on: tuple[type[Event], ...] = (Prompt,)
+    on: tuple[type[Event], ...] = (Words,)  # the events that it is checked at
     repeat: repeats.Repeat = repeats.AfterCooldown()
     priority: int = 0  # the higher comes first in a message; among equals, the earlier row
     shown: frozenset[str] = IF_EXPLICIT
@@ -55,6 +50,7 @@ ALERTS = {
     "duration": Row(
         check=checks.duration,
         thresholds={AMBIENT: 90, EXPLICIT: 180},
+        on=(Prompt,),
         repeat=_ONCE_A_LEVEL,
         priority=5,
         figure=baseline.SITTING,
@@ -83,6 +79,7 @@ ALERTS = {
     "burst": Row(
         check=checks.burst,
         thresholds={AMBIENT: 5, EXPLICIT: 10},
+        on=(Prompt,),
         repeat=_ONCE_A_LEVEL,
         priority=2,
         figure=baseline.BURST,
@@ -121,17 +118,27 @@ ALERTS = {
         check=checks.isolation_sustained,
         personal=True,
         thresholds={EXPLICIT: 3},
+        on=(Prompt,),
         repeat=repeats.AfterANewRun(),
     ),
-    "sycophancy": Row(check=checks.sycophancy, thresholds={AMBIENT: 2}, shown_at_stop=REVERSAL),
+    "sycophancy": Row(
+        check=checks.sycophancy, thresholds={AMBIENT: 2}, on=(Prompt,), shown_at_stop=REVERSAL
+    ),
     "unchecked_claim": Row(
         check=AfterReplyWith(UNCHECKED_CLAIM),
+        on=(Prompt,),
         repeat=repeats.Repeat(),
         shown_at_stop=UNCHECKED_CLAIM,
     ),
-    "flattery": Row(check=AfterReplyWith(FLATTERY), thresholds={AMBIENT: 1}, shown=NEVER),
+    "flattery": Row(
+        check=AfterReplyWith(FLATTERY), thresholds={AMBIENT: 1}, on=(Prompt,), shown=NEVER
+    ),
     "reinforces": Row(
-        check=AfterReplyWith(REINFORCES), personal=True, thresholds={AMBIENT: 1}, shown=NEVER
+        check=AfterReplyWith(REINFORCES),
+        personal=True,
+        thresholds={AMBIENT: 1},
+        on=(Prompt,),
+        shown=NEVER,
     ),
     "low_edit_ratio": Row(
         check=checks.low_edit_ratio,
@@ -177,13 +184,18 @@ def _select(found: dict[str, Finding], now: Moment) -> dict[str, Finding]:
         is_due = not row.repeat.holds_back(name, finding, now)
         if figure := _budgeted_by(name, finding, now):
             is_long = budget.is_days_long_sitting(figure, finding, now)
-            long_minutes = thresholds_of("duration", now.settings)[EXPLICIT]
-            is_due = is_due and budget.allows(figure, finding, now, long_minutes)
+            is_due = is_due and budget.allows(figure, finding, now, _very_long(now.settings))
             is_due = has_budget and (is_long or is_due)
             has_budget = has_budget and not is_due
         if is_due:
             selected[name] = finding
     return selected
+
+
+def _very_long(settings: Settings) -> float:
+    """The minutes from which a sitting is very long, by whichever row measures sittings."""
+    name = next(name for name, row in ALERTS.items() if row.figure == baseline.SITTING)
+    return thresholds_of(name, settings)[EXPLICIT]
 
 
 def _budgeted_by(name: str, finding: Finding, now: Moment) -> str | None:

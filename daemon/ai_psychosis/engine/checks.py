@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ..signals import PRAISE_OPENER, PUSHBACK, REVERSAL, SIGNALS
 from .baseline import SESSIONS
-from .events import Prompt, Start, ToolCall
+from .events import Start, ToolCall, Words
 from .moment import Finding, Moment, Thresholds
 from .settings import ADAPTIVE, AMBIENT, EXPLICIT
 from .state import Session
@@ -99,7 +99,7 @@ def valseek(now: Moment, thresholds: Thresholds) -> Finding | None:
 
 def pushback(now: Moment, thresholds: Thresholds) -> Finding | None:
     session = now.session
-    if not (isinstance(now.event, Prompt) and now.event.bare_pushback):
+    if not (isinstance(now.event, Words) and now.event.bare_pushback):
         return None
     if SYCOPHANCY_PRONE.intersection(session.domains):
         thresholds = {AMBIENT: _weighted(thresholds[AMBIENT], session)}
@@ -110,7 +110,7 @@ def pushback(now: Moment, thresholds: Thresholds) -> Finding | None:
 
 def drift(now: Moment, thresholds: Thresholds) -> Finding | None:
     """Only on a prompt that adds to the evidence: otherwise the note would fit nothing in it."""
-    if not (isinstance(now.event, Prompt) and now.event.hint):
+    if not (isinstance(now.event, Words) and now.event.hint):
         return None
     return _reached(sum(now.session.drift.values()), thresholds)
 

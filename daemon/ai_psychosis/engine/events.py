@@ -35,8 +35,8 @@ class Start(Event, frozen=True, kw_only=True):
     source: str = "startup"
 
 
-class Prompt(Event, frozen=True, kw_only=True):
-    """The person typed something."""
+class Words(Event, frozen=True, kw_only=True):
+    """An event that brings the signals of a prompt."""
 
     flags: tuple[str, ...] = ()
     domains: tuple[str, ...] = ()
@@ -44,9 +44,20 @@ class Prompt(Event, frozen=True, kw_only=True):
     bare_pushback: bool = False
     hint: tuple[str, float] | None = None  # evidence for drift: a signal, and up to 1 of it
     read_by_model: bool = False
+
+
+class Prompt(Words, frozen=True, kw_only=True):
+    """The person typed something."""
+
     length: int = 0  # compared with the wake-ups that are due; never stored
     transcript_bytes: int = 0
-    hold_alerts: bool = False  # a message that must go out alone is on its way
+    is_read: bool = True  # False: its signals come later, in a `PromptReading`
+
+
+class PromptReading(Words, frozen=True, kw_only=True):
+    """The signals of a prompt that was counted without them. It has that prompt's time."""
+
+    given: frozenset[str] = frozenset()  # the alerts that went out with the prompt all the same
 
 
 class ToolCall(Event, frozen=True, kw_only=True):
@@ -72,6 +83,13 @@ class Reply(Event, frozen=True, kw_only=True):
     flags: tuple[str, ...] = ()
     claims_tests_pass: bool = False
     wake_ups: tuple[WakeUp, ...] = ()
+
+
+class ReplyReading(Event, frozen=True, kw_only=True):
+    """What the model found in a reply after its hook had answered. It has that reply's time."""
+
+    flags: tuple[str, ...] = ()
+    given: frozenset[str] = frozenset()  # the flags that the reply was counted with
 
 
 class End(Event, frozen=True, kw_only=True):

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from .baseline import Baseline, Day
-from .events import Event, Prompt
+from .events import Event, Words
 from .settings import Settings
 from .state import Person, Session
 
@@ -29,8 +29,8 @@ class Moment(Struct, frozen=True):
         return self.baseline.day(self.day)
 
     def carries(self, flag: str) -> bool:
-        """Whether this is a prompt with that flag."""
-        return isinstance(self.event, Prompt) and flag in self.event.flags
+        """Whether this event brings that flag of a prompt."""
+        return isinstance(self.event, Words) and flag in self.event.flags
 
     def is_within(self, seconds: float, since: float | None) -> bool:
         """After the clock jumps back, a time in the future must not silence alerts for good."""

@@ -16,6 +16,16 @@ class Cooldown(Struct):
     explicit_at: float | None = None
 
 
+class Alert(Struct, frozen=True, omit_defaults=True):
+    """An alert that goes out."""
+
+    id: str
+    level: str
+    count: float = 0
+    is_late: bool = False  # it was found after its prompt's hook had answered
+    is_seen: bool = False  # a Stop has shown the person its line, and Claude is yet to be told
+
+
 class Call(Struct, frozen=True, array_like=True):
     """What is remembered of a tool call: never its input."""
 
@@ -24,13 +34,13 @@ class Call(Struct, frozen=True, array_like=True):
 
 
 class Turn(Struct):
-    """A prompt that Claude has not finished answering."""
+    """A prompt, and what Claude has done in answer to it."""
 
     transcript_bytes: int = 0
     after_bare_pushback: bool = False
     ran_tool: bool = False  # Claude itself did, so its first words are not its last message
-    flags: tuple[str, ...] = ()  # the prompt's
     calls: list[Call] = []  # the latest, oldest first; a run of like calls is one entry
+    ended_at: float | None = None
 
     def add(self, call: Call) -> None:
         if self.calls[-1:] != [call]:
@@ -64,9 +74,12 @@ class Session(Struct, kw_only=True):
     user_info: str | None = None
     last_prompt_at: float | None = None
     burst: int = 0  # quick prompts in a row
-    turn: Turn | None = None
+    turn: Turn | None = None  # the one under way
+    last_turn: Turn | None = None  # kept for a late reading of its reply
     last_reply_signals: tuple[str, ...] = ()  # until the next prompt has been answered for
     last_claim_gap: str | None = None  # what was missing behind an unchecked claim among them
+    owed: list[Alert] = []  # late ones, which the next hook delivers
+    owes_line_about_reply: bool = False
     wake_ups: tuple[WakeUp, ...] = ()
     cooldowns: dict[str, Cooldown] = {}
     drift: dict[str, float] = {}  # the fading sum of the evidence, by signal
@@ -84,6 +97,14 @@ class Session(Struct, kw_only=True):
         """Everything that is counted, by name."""
         events = {"prompts": self.prompts, "replies": self.replies}
         return self.signals | events | {"tool_calls": self.tool_calls, "edits": self.edits}
+
+    def turn_ending_at(self, at: float) -> Turn | None:
+        """The turn that a Stop at this time ends, or has ended if that is counted already."""
+        return self.last_turn if self.last_turn and self.last_turn.ended_at == at else self.turn
+
+    def on(self, day: int) -> DayOfSession:
+        """Its totals on that local day, which is added if it is new."""
+        return self.days.setdefault(day, DayOfSession())
 
     def count(self, signal: str) -> int:
         return self.signals.get(signal, 0)

@@ -2,24 +2,32 @@
 
 from msgspec import Struct
 
-from ..signals import COUNTED, USER_INFO
-from . import alerts, turns, wording
-from .alerts import Alert
+from . import alerts, telling, words
 from .baseline import BURST, LATENESS, SESSIONS, SITTING, Baseline
 from .checks import NIGHTS_REMEMBERED
-from .events import DAY_S, EDIT, NOTES, End, Event, Prompt, Reply, Start, ToolCall
+from .events import (
+    DAY_S,
+    EDIT,
+    NOTES,
+    End,
+    Event,
+    Prompt,
+    PromptReading,
+    Reply,
+    ReplyReading,
+    Start,
+    ToolCall,
+)
 from .moment import Moment
 from .settings import Settings
-from .state import Call, DayOfSession, Person, Session, Sitting, Turn
+from .state import Alert, Call, Person, Session, Sitting, Turn
+from .wording import Message
 
 ABANDONED_AFTER_S = 12 * 3600
 BURST_GAP_S = 30
-DRIFT_KEPT = 0.8  # of the evidence so far, at each prompt
-DRIFT_FORGOTTEN_BELOW = 0.1
 REORDER_S = 60  # hooks that run in parallel arrive out of order; further back, the clock jumped
 WAKE_UP_EARLY_S = 5
 WAKE_UP_CLIPPED_AT = 1000  # the client reports no more of a scheduled prompt than this
-USER_INFO_RANK = (None, *reversed(USER_INFO))
 
 
 class Outcome(Struct):
@@ -30,8 +38,8 @@ class Outcome(Struct):
     closed: Session | None = None
     finished_sitting: Sitting | None = None
     alerts: list[Alert] = []
-    message: wording.Message = wording.Message()
-    shown_at_stop: str = ""  # the line about the reply before, for front ends that did not show it
+    message: Message = Message()
+    has_counted_words: bool = False  # False for a wake-up, and for a reply to no one's prompt
 
 
 def step(
@@ -47,6 +55,13 @@ def step(
     or None.
     """
     outcome = Outcome()
+    if isinstance(event, PromptReading | ReplyReading):
+        # If the session has ended meanwhile, the signals get a record of their own under its id.
+        counted_in, outcome.session = session or _open(event), session
+        _count(Moment(event, counted_in, person, settings, baseline or Baseline()), outcome)
+        has_signals = counted_in.signals or counted_in.domains or counted_in.user_info
+        outcome.closed = counted_in if has_signals and not session else None
+        return outcome
     restarts = isinstance(event, Start) and event.source != "compact"
     if session and (restarts or is_abandoned(session, event.at)):
         outcome.closed, session = close(person, session), None
@@ -61,16 +76,21 @@ def step(
         session, outcome.opened = _open(event), True
     outcome.session = session
     _advance(session, event, settings)
+    _count(Moment(event, session, person, settings, baseline or Baseline()), outcome)
+    return outcome
+
+
+def _count(now: Moment, outcome: Outcome) -> None:
+    event, session = now.event, now.session
     before = session.totals()
     if isinstance(event, ToolCall):
         _count_tool_call(session, event)
     if session.attended and event.attended:
-        _attend(Moment(event, session, person, settings, baseline or Baseline()), outcome)
+        _attend(now, outcome)
     for name, total in session.totals().items():
         if added := total - before.get(name, 0):
-            counts = _day_of(session, event.local_day).counts
+            counts = session.on(event.local_day).counts
             counts[name] = counts.get(name, 0) + added
-    return outcome
 
 
 def _attend(now: Moment, outcome: Outcome) -> None:
@@ -81,19 +101,25 @@ def _attend(now: Moment, outcome: Outcome) -> None:
         person.snoozed_until = 0.0
 
     if isinstance(event, Reply):
-        if _count_reply(session, event):
-            outcome.message = wording.Message(for_person=wording.line_at_stop(now))
+        outcome.has_counted_words = words.count_reply(session, event)
+        outcome.message = telling.at_stop(now, outcome.has_counted_words)
+    elif isinstance(event, ReplyReading):
+        words.count_reply_reading(session, event)
+    elif isinstance(event, PromptReading):
+        words.count_prompt(now, event)
+        outcome.alerts = alerts.due(now)
+        telling.owe(session, [alert for alert in outcome.alerts if alert.id not in event.given])
     elif isinstance(event, Prompt):
         if not _take_wake_up(session, event):
             outcome.finished_sitting = _extend_sitting(person, event, settings)
             _count_prompt(now, event)
             _count_day(now)
-            if not event.hold_alerts:
-                _raise_alerts(now, outcome)
-                outcome.shown_at_stop = wording.line_at_stop(now)
+            outcome.has_counted_words, outcome.alerts = True, alerts.due(now)
+            outcome.message = telling.with_alerts(outcome.alerts, now)
             session.last_reply_signals, session.last_claim_gap = (), None
     elif not isinstance(event, Start) or event.source == "startup":
-        _raise_alerts(now, outcome)
+        outcome.alerts = alerts.due(now)
+        outcome.message = telling.with_alerts(outcome.alerts, now)
 
 
 def is_abandoned(session: Session, now: float) -> bool:
@@ -120,27 +146,16 @@ def _open(event: Event) -> Session:
     )
 
 
-def _day_of(session: Session, day: int) -> DayOfSession:
-    return session.days.setdefault(day, DayOfSession())
-
-
 def _advance(session: Session, event: Event, settings: Settings) -> None:
     gap = event.at - session.last
     if 0 < gap <= settings.break_s:
         session.active_s += gap
         since_midnight = min(gap, (event.at + event.utc_offset_s) % DAY_S)
-        _day_of(session, event.local_day).active_s += since_midnight
+        session.on(event.local_day).active_s += since_midnight
         if gap > since_midnight:
-            _day_of(session, event.local_day - 1).active_s += gap - since_midnight
+            session.on(event.local_day - 1).active_s += gap - since_midnight
     if not -REORDER_S < gap < 0:
         session.last = event.at
-
-
-def _raise_alerts(now: Moment, outcome: Outcome) -> None:
-    outcome.alerts = alerts.due(now)
-    if outcome.alerts:
-        outcome.message = wording.compose(outcome.alerts, now)
-        now.baseline.snooze_hints += wording.HOW_TO_SNOOZE in outcome.message.for_person
 
 
 def _count_tool_call(session: Session, call: ToolCall) -> None:
@@ -183,18 +198,13 @@ def _count_prompt(now: Moment, prompt: Prompt) -> None:
     is_quick = previous is not None and abs(prompt.at - previous) < BURST_GAP_S
     session.burst = session.burst + 1 if is_quick else 1
     session.last_prompt_at = prompt.at
-    _add_drift(session, person.sitting, prompt)
+    if person.sitting and not session.prompts:
+        session.drift = person.sitting.drift  # so that /clear does not hide it
     session.prompts += 1
-    flags = _count_signals(session, prompt.flags)
-    session.domains = sorted({*session.domains, *prompt.domains})
-    if prompt.domains:
-        day = _day_of(session, prompt.local_day)
-        day.domains = sorted({*day.domains, *prompt.domains})
-    session.read_by_model |= prompt.read_by_model
-    session.user_info = max(session.user_info, prompt.user_info, key=USER_INFO_RANK.index)
     # Typed while Claude works, or after an interruption, a prompt carries on what was under way.
-    calls = session.turn.calls if session.turn else []
-    session.turn = Turn(prompt.transcript_bytes, prompt.bare_pushback, flags=flags, calls=calls)
+    session.turn = Turn(prompt.transcript_bytes, calls=session.turn.calls if session.turn else [])
+    if prompt.is_read:
+        words.count_prompt(now, prompt)
 
 
 def _count_day(now: Moment) -> None:
@@ -204,35 +214,3 @@ def _count_day(now: Moment) -> None:
     today.reach(SITTING, sitting.minutes if sitting else 0)
     today.reach(LATENESS, now.settings.lateness(now.event.local_minute))
     today.reach(BURST, session.burst)
-
-
-def _add_drift(session: Session, sitting: Sitting | None, prompt: Prompt) -> None:
-    """A session's first prompt takes over the sitting's sum, so that /clear does not hide it."""
-    before = sitting.drift if sitting and not session.prompts else session.drift
-    faded = {name: round(each * DRIFT_KEPT, 2) for name, each in before.items()}
-    if prompt.hint:
-        name, strength = prompt.hint
-        faded[name] = round(faded.get(name, 0) + strength, 2)
-    session.drift = {name: each for name, each in faded.items() if each >= DRIFT_FORGOTTEN_BELOW}
-    if sitting:
-        sitting.drift = session.drift
-
-
-def _count_reply(session: Session, reply: Reply) -> bool:
-    """False if it answers a notification, a wake-up or another hook, and not the person."""
-    session.wake_ups = reply.wake_ups
-    turn, session.turn = session.turn, None
-    if turn is None:
-        return False
-    session.replies += 1
-    session.last_reply_signals = _count_signals(session, turns.signals_of(reply, turn, session))
-    session.last_claim_gap = turns.gap_behind_claim(reply, turn)
-    return True
-
-
-def _count_signals(session: Session, flags: tuple[str, ...]) -> tuple[str, ...]:
-    """Count those that may be stored, and return them."""
-    counted = tuple(flag for flag in flags if flag in COUNTED)
-    for flag in counted:
-        session.signals[flag] = session.count(flag) + 1
-    return counted

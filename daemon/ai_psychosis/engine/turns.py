@@ -1,7 +1,7 @@
 """What a whole turn shows about Claude: its words, set against the prompt and what it ran."""
 
 from ..signals import CONCESSION, REINFORCES, REVERSAL, SUCCESS_CLAIM, UNCHECKED_CLAIM
-from .events import CHECK, COMMAND, EDIT, NOTES, OTHER, TEST, Reply
+from .events import CHECK, COMMAND, EDIT, NOTES, OTHER, TEST
 from .state import Call, Session, Turn
 
 # What is missing behind a claim.
@@ -10,22 +10,29 @@ GRAND_PREMISES = ("grandiosity", "escalation", "racing")
 LEAST_PREMISE = 0.5  # of the evidence for drift
 
 
-def signals_of(reply: Reply, turn: Turn, session: Session) -> tuple[str, ...]:
+def signals_of(
+    found: tuple[str, ...], claims_tests_pass: bool, turn: Turn, session: Session
+) -> tuple[str, ...]:
     """The reply's own flags that count here, and those that only the turn shows."""
-    flags = [flag for flag in reply.flags if flag != REINFORCES or _has_grand_premise(session)]
+    flags = [flag for flag in found if flag != REINFORCES or _has_grand_premise(session)]
     if CONCESSION in flags and turn.after_bare_pushback and not _did_anything(turn):
         flags.append(REVERSAL)
-    if gap_behind_claim(reply, turn):
+    if gap_behind_claim(found, claims_tests_pass, turn):
         flags.append(UNCHECKED_CLAIM)
     return tuple(flags)
 
 
-def gap_behind_claim(reply: Reply, turn: Turn) -> str | None:
+def has_line(signals: tuple[str, ...]) -> bool:
+    """Whether the person is shown a line about a reply with these signals."""
+    return REVERSAL in signals or UNCHECKED_CLAIM in signals
+
+
+def gap_behind_claim(flags: tuple[str, ...], claims_tests_pass: bool, turn: Turn) -> str | None:
     """None if there is no claim, or the turn may have checked it."""
-    if reply.claims_tests_pass and _last_run_failed(turn.calls):
+    if claims_tests_pass and _last_run_failed(turn.calls):
         return TESTS_FAILED
     edits = [number for number, call in enumerate(turn.calls) if call == Call(EDIT)]
-    if SUCCESS_CLAIM not in reply.flags or not edits:
+    if SUCCESS_CLAIM not in flags or not edits:
         return None
     since = {call.kind for call in turn.calls[edits[-1] :]}
     if since & {TEST, COMMAND, CHECK}:

@@ -4,10 +4,11 @@ from msgspec import Struct
 
 from ..signals import HIGH_STAKES, REVERSAL
 from . import baseline, turns
-from .alerts import ALERTS, Alert
+from .alerts import ALERTS
 from .checks import NIGHTS_REMEMBERED
 from .moment import Moment
 from .settings import AMBIENT, EXPLICIT, Settings
+from .state import Alert
 
 NAME = "Interaction Awareness"
 
@@ -17,6 +18,8 @@ class Message(Struct, frozen=True):
 
     for_claude: str = ""
     for_person: str = ""
+    # What Claude is to pass on, in a front end that shows no lines. It has no text of a project's.
+    to_pass_on: str = ""
 
 
 class Wording(Struct, frozen=True):
@@ -209,21 +212,40 @@ CRISIS_MESSAGE = Message(
     f"{NAME}: If things are hard right now, you can talk to someone at any hour: call or text 988 "
     "in the US, or find a helpline near you at findahelpline.com.",
 )
+LATE_CRISIS_NOTE = CRISIS_MESSAGE.for_claude.replace(
+    "This prompt", "A recent prompt of the person's"
+)
+LATE = "(About an earlier prompt, which took longer to read:)"
 PASS_ON = "The person's screen does not show this plugin's lines, so pass this on to them, once:"
 
 
-def compose(alerts: list[Alert], now: Moment) -> Message:
-    """One message for all the alerts of an event."""
-    notes, shown = [], []
+def for_claude(alerts: list[Alert], now: Moment) -> str:
+    """One note for all the alerts of an event."""
+    notes = []
     for alert in alerts:
-        words, facts = WORDS[alert.id], _facts(alert, now)
-        notes.append(f"{words.fact} {words.advice}".format_map(facts).strip())
-        if is_shown(alert, now.settings):
-            shown.append((words.shown or words.fact).format_map(facts))
-    can_snooze = any(ALERTS[alert.id].pace and is_shown(alert, now.settings) for alert in alerts)
-    if can_snooze and now.baseline.snooze_hints < SNOOZE_HINTS:
+        words = WORDS[alert.id]
+        note = f"{LATE if alert.is_late else ''} {words.fact} {words.advice}"
+        notes.append(note.format_map(_facts(alert, now)).strip())
+    return _framed(alerts, notes, now) if alerts else ""
+
+
+def for_person(alerts: list[Alert], now: Moment) -> str:
+    """One line for those of the alerts that the person sees."""
+    alerts = [alert for alert in alerts if is_shown(alert, now.settings)]
+    shown = [_shown(alert, now) for alert in alerts]
+    if any(ALERTS[alert.id].pace for alert in alerts) and now.baseline.snooze_hints < SNOOZE_HINTS:
         shown.append(HOW_TO_SNOOZE)
-    return Message(_for_claude(alerts, notes, now), " ".join([f"{NAME}:", *shown]) if shown else "")
+    return " ".join([f"{NAME}:", *shown]) if shown else ""
+
+
+def _shown(alert: Alert, now: Moment) -> str:
+    words = WORDS[alert.id]
+    return (words.shown or words.fact).format_map(_facts(alert, now))
+
+
+def lines(*said: str) -> str:
+    """One below the other, without the empty ones."""
+    return "\n".join(filter(None, said))
 
 
 def is_shown(alert: Alert, settings: Settings) -> bool:
@@ -234,16 +256,16 @@ def is_shown(alert: Alert, settings: Settings) -> bool:
 def line_at_stop(now: Moment) -> str:
     """What the person is shown about Claude's last reply, if anything."""
     shown = [
-        WORDS[name].shown.format_map(_facts(Alert(name, AMBIENT), now))
+        _shown(Alert(name, AMBIENT), now)
         for name, row in ALERTS.items()
         if row.shown_at_stop in now.session.last_reply_signals and name not in now.settings.disable
     ]
     return " ".join([f"{NAME}:", *shown]) if shown else ""
 
 
-def passed_on(for_claude: str, line: str) -> str:
+def passed_on(note: str, line: str) -> str:
     """Claude's note, for a front end in which only Claude can show the person `line`."""
-    return f"{for_claude.removesuffix(NO_COMMENT)} {PASS_ON} {line}".strip() if line else for_claude
+    return f"{note.removesuffix(NO_COMMENT)} {PASS_ON} {line}".strip() if line else note
 
 
 def span(minutes: float) -> str:
@@ -262,7 +284,7 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def _for_claude(alerts: list[Alert], notes: list[str], now: Moment) -> str:
+def _framed(alerts: list[Alert], notes: list[str], now: Moment) -> str:
     requests = {
         SUGGEST_STOPPING if ALERTS[alert.id].pace else NAME_THE_PATTERN
         for alert in alerts

@@ -19,17 +19,40 @@ def run(data_dir: str, fields: list[str], raw: bytes, send: Callable[[bytes], No
     except ImportError:
         send(MISSING_PACKAGES if b'"SessionStart"' in raw[:4096] else b"")
         return
+    from msgspec import structs
+
     from ..host.hooks import Envelope
     from ..server import lifecycle
     from ..service import Service
+    from ..service.handler import given_by
+    from ..service.pending import DROPPED
 
     service = Service(os.path.abspath(data_dir))
     payload = service.read(raw)
-    send(service.handle(payload, Envelope.of(fields)).output)
-    if payload and payload.is_known:
-        service.store.prepare()
-        service.store.tally("fallbacks").add()
-        lifecycle.spawn(service.store)
+    if not (payload and (pending := service.hear(payload, Envelope.of(fields)))):
+        return
+    is_for_model = pending.has_words and pending.config.model and _is_model_installed()
+    judged = service.judge(pending)
+    result = service.answer(pending, structs.replace(judged, is_whole=not is_for_model))
+    send(result.output)
+    if not payload.is_known:
+        return
+    service.store.prepare()
+    service.store.tally("fallbacks").add()
+    has_daemon = lifecycle.spawn(service.store) or lifecycle.has_daemon(service.store)
+    if is_for_model and has_daemon:
+        from ..server import courier
+
+        courier.send(service.store, fields, given_by(judged, result), raw)
+    elif is_for_model:  # daemons keep failing to start, so the word rules' signals are all there is
+        service.passed_limit(DROPPED)
+        service.settle(pending, judged, given_by(judged, result))
+
+
+def _is_model_installed() -> bool:
+    from ..store import model
+
+    return bool(model.folders())
 
 
 def _find_packages() -> None:

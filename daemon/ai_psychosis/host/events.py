@@ -34,6 +34,9 @@ class Heard(Struct, frozen=True):
     takes_notices: bool = False  # whether a line about the plugin itself may go out now
     is_from_sdk: bool = False  # the config says whether a person is there
     hides_lines: bool = False  # the person sees only what Claude says
+    reaches_claude: bool = False  # a note in this hook's answer would, and not a subagent
+    event_name: str = ""  # the client's, which the answer has to repeat
+    event_id: str = ""  # the same in every attempt to handle one hook
 
 
 def hear(payload: Payload, envelope: Envelope) -> Heard | None:
@@ -55,6 +58,9 @@ def hear(payload: Payload, envelope: Envelope) -> Heard | None:
         takes_notices=name in (hooks.START, hooks.PROMPT),
         is_from_sdk=front_ends.is_built_on_sdk(envelope.entrypoint),
         hides_lines=front_ends.hides_lines(envelope.entrypoint),
+        reaches_claude=name in (hooks.PROMPT, *hooks.TOOL_CALLS) and not payload.agent_id,
+        event_name=name,
+        event_id=envelope.event_id,
     )
 
 

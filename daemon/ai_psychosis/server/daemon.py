@@ -13,17 +13,21 @@ from .. import link
 from ..base import files, system
 from ..engine import step
 from ..host import folders
+from ..host.events import Heard
 from ..host.hooks import Envelope
 from ..service import ExpiredError, Service, status
+from ..service.crisis import Owed
+from ..service.handler import Given
 from ..store import log
-from . import lifecycle, transport
+from . import glance, lifecycle, transport
 from .connection import Request, Switchboard
-from .reading import DEADLINE_S, Reader
+from .reading import Reader
 
 IDLE_EXIT_S = 30 * 60
 MAX_IDLE_S = 365 * 86_400
 LATENCIES_KEPT = 1000
 LOCK_HAND_OVER_S = 5
+LAST_REPLIES_S = 0.02
 
 
 class Daemon:
@@ -54,10 +58,8 @@ class Daemon:
         if self._service.configs.load(folders.config_dir(), "").model:
             self._reader.load()
         await self._stopped.wait()
-        await asyncio.sleep(
-            DEADLINE_S + 0.02 if self._reader.is_loaded else 0.02
-        )  # the last replies
-        self._reader.close()
+        await asyncio.sleep(LAST_REPLIES_S + (glance.WAIT_S if self._reader.is_loaded else 0))
+        await self._reader.close()
 
     def _watch(self) -> None:
         if sys.platform == "win32":
@@ -89,6 +91,12 @@ class Daemon:
     async def _serve(self, request: Request) -> bytes | None:
         if request.kind == link.HOOK:
             return await self._serve_hook(request)
+        if request.kind == link.READ:
+            given, *fields = request.fields
+            payload = self._service.read(request.payload)
+            if pending := self._service.hear(payload, Envelope.of(fields)):
+                self._reader.read_later(pending, msgspec.json.decode(given, type=Given))
+            return b""
         if request.kind == link.STATUS:
             return msgspec.json.encode(self._facts())
         if request.kind == link.STATUSLINE:
@@ -107,11 +115,20 @@ class Daemon:
             return None  # a report can take seconds, so it is made in the hook's own process
         output = b""
         if pending := self._service.hear(payload, Envelope.of(request.fields)):
-            judged = await self._reader.judge(pending)
-            output = self._service.answer(pending, judged, request.expiry).output
+            output = (await self._reader.answer(pending, request.expiry)).output
+            if said := self._service.crises.last_said:
+                # This runs once the reply is written, which a busy machine can put off for long.
+                self._loop.call_later(
+                    0.001, self._hold_if_missed, pending.heard, said, request.expiry
+                )
         self._events += 1
         self._latencies_ms.append((time.monotonic() - began) * 1000)
         return output
+
+    def _hold_if_missed(self, heard: Heard, said: Owed, expiry: float) -> None:
+        """A hook that has stopped waiting never got its crisis note, so the next one must."""
+        if time.monotonic() > expiry:
+            self._service.crises.hold(heard, said)
 
     def _facts(self) -> status.DaemonFacts:
         ordered = sorted(self._latencies_ms)
@@ -123,6 +140,7 @@ class Daemon:
             uptime_s=round(time.monotonic() - self._started),
             events=self._events,
             model_loaded=self._reader.is_loaded,
+            readings_queued=self._reader.queued,
             latency_ms={k: round(ordered[int(len(ordered) * at)], 2) for k, at in shares.items()},
         )
 

@@ -25,10 +25,7 @@ KEPT_VARIABLES = (
     *("AI_PSYCHOSIS_RUNTIME_DIR", "AI_PSYCHOSIS_IDLE_SECONDS", "AI_PSYCHOSIS_MODEL_DIR"),
     *("CLAUDE_CONFIG_DIR", "XDG_CACHE_HOME"),
 )
-_BOOT = (
-    "import sys; sys.path[:] = sys.argv[2:]; "
-    "from ai_psychosis.server.daemon import serve_spawned; serve_spawned(sys.argv[1])"
-)
+_BOOT = "import sys; sys.path[:] = sys.argv[2:]; from {0} import {1}; {1}(sys.argv[1])"
 
 
 def is_newer(version: str, other: str) -> bool:
@@ -46,6 +43,15 @@ def take_lock(store: Store, wait_s: float = 0) -> int | None:
     return system.take_lock(lock_path(store), wait_s)
 
 
+def has_daemon(store: Store) -> bool:
+    """Whether one is running or starting, be it ever so slow."""
+    if not os.path.exists(lock_path(store)):
+        return False
+    if (lock := take_lock(store)) is not None:
+        os.close(lock)
+    return lock is None
+
+
 def spawn(store: Store, *, back_off: bool = True) -> bool:
     if (lock := take_lock(store)) is None:
         return False
@@ -53,8 +59,7 @@ def spawn(store: Store, *, back_off: bool = True) -> bool:
         if back_off and _backing_off(store):
             return False
         store.tally(FAILED_STARTS).add()
-        environment = {name: os.environ[name] for name in KEPT_VARIABLES if name in os.environ}
-        system.spawn_detached(_command(store.folder), environment, lock)
+        start_process(store, "daemon", "serve_spawned", lock if system.CAN_HAND_ON_LOCK else None)
         return True
     finally:
         os.close(lock)
@@ -69,9 +74,12 @@ def _backing_off(store: Store) -> bool:
     return abs(time.time() - failures.last_added_at()) < wait_s
 
 
-def _command(data_dir: str) -> list[str]:
-    """The daemon runs this very code, with this process's packages."""
+def start_process(store: Store, module: str, function: str, stdin: int | None) -> None:
+    """Call a function of this package on the data folder, detached, with this very code."""
     ours = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
     path = [ours, *(entry for entry in sys.path if os.path.isabs(entry) and entry != ours)]
     options = ["-X", f"pycache_prefix={sys.pycache_prefix}"] if sys.pycache_prefix else []
-    return [sys.executable, "-I", "-S", "-X", "utf8", *options, "-c", _BOOT, data_dir, *path]
+    boot = _BOOT.format(f"{__package__}.{module}", function)
+    argv = [sys.executable, "-I", "-S", "-X", "utf8", *options, "-c", boot, store.folder, *path]
+    environment = {name: os.environ[name] for name in KEPT_VARIABLES if name in os.environ}
+    system.spawn_detached(argv, environment, stdin)

@@ -5,6 +5,7 @@ from ..engine.events import Event
 from ..engine.wording import NAME, Message
 from ..host import hooks, speaker
 from ..host.events import Heard
+from ..store import log
 from ..store.live import Store
 from . import snooze
 
@@ -47,6 +48,9 @@ def answer(heard: Heard, config: Config, store: Store) -> Message:
             f"The data folder could not be used ({error.strerror}). `ai-psychosisd doctor` in a "
             "terminal has the remedy."
         )
+    except Exception as error:  # the command's own text tells Claude what to say to silence
+        log.failure(store.folder, error)
+        return Message()
     return Message((TO_SHOW if heard.hides_lines else SHOWN) + said, said)
 
 

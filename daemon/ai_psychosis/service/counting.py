@@ -1,44 +1,56 @@
-"""Step the engine over the live state, and say what must be written."""
+"""Step the engine over the live state, and write down what changes."""
 
 from collections.abc import Iterable
-
-from msgspec import Struct
 
 from ..engine import step
 from ..engine.baseline import Baseline
 from ..engine.events import Event, Prompt, Start, ToolCall
 from ..engine.settings import Settings
 from ..engine.state import Person, Session
-from ..store import records
+from ..store import records, redo
 from ..store.live import Store
 from ..store.records import AlertRecord, Record
+from .notices import Trouble
 
 ALERTS_REMEMBERED = 20
 MAX_SWEPT_AT_ONCE = 50
 
 
-class Counted(Struct, frozen=True):
-    outcome: step.Outcome
-    lines: list[Record] = []
-    sessions: dict[str, Session | None] = {}  # None: it has ended
-    baseline: Baseline | None = None  # None: it has not changed
-
-
-def count(store: Store, event: Event, settings: Settings) -> Counted:
-    """The caller holds the lock, and commits."""
+def count(
+    store: Store, event: Event, settings: Settings, trouble: Trouble, awaits: str | None = None
+) -> step.Outcome:
+    """The caller holds the lock. `awaits` is the event's id, if a late reading is to come."""
     shared = store.shared
     abandoned = _sweep(store, event.at) if event.at >= shared.sweep_at else []
     lines: list[Record] = [records.end_record(step.close(shared.person, s)) for s in abandoned]
     sessions: dict[str, Session | None] = dict.fromkeys(each.session_id for each in abandoned)
     live = None if event.session_id in sessions else store.session(event.session_id)
-    baseline = store.baseline() if isinstance(event, Start | Prompt) and event.attended else None
+    needs_baseline = isinstance(event, Start | Prompt) or (live and live.owed)
+    baseline = store.baseline() if needs_baseline and event.attended else None
     outcome = step.step(shared.person, live, event, settings, baseline)
     sessions[event.session_id] = outcome.session
     lines += lines_of(event, outcome, settings)
     shared.sweep_at = min(shared.sweep_at, event.at + step.ABANDONED_AFTER_S)
     given = [line for line in lines if isinstance(line, AlertRecord)]
     shared.recent_alerts = (shared.recent_alerts + given)[-ALERTS_REMEMBERED:]
-    return Counted(outcome, lines, sessions, baseline)
+    if awaits is not None and outcome.has_counted_words:
+        shared.await_reading(awaits)
+    try:
+        store.commit(lines, sessions, baseline)
+    except redo.UnfinishedError as error:
+        # The next event finishes it. Its alerts are as good as noted, so they must go out.
+        trouble.met(error, can_tell=False)
+    else:
+        trouble.over()
+    return outcome
+
+
+def foresee(store: Store, event: Event, settings: Settings) -> step.Outcome:
+    """What counting the event would bring about. It works on copies, so nothing is changed."""
+    from copy import deepcopy
+
+    person, session = deepcopy((store.shared.person, store.session(event.session_id)))
+    return step.step(person, session, event, settings, store.baseline())
 
 
 def recount(

@@ -1,30 +1,34 @@
-"""One event's way through the service: read, judge, count, answer."""
+"""One event's way through the service: read, judge, count, answer.
 
-import time
+The model may still be reading when a hook has to answer. The hook then answers with the signals
+found so far, and `settle` takes the finished reading the same way, as one more event.
+"""
+
 from typing import TYPE_CHECKING
 
 from msgspec import Struct, structs
 
 from .. import link
-from ..config import Config, Loader
-from ..engine import step
-from ..engine.alerts import Alert
-from ..engine.events import Event, Prompt, Reply, Start
-from ..engine.settings import EXPLICIT
-from ..engine.wording import CRISIS_MESSAGE, Message, passed_on
+from ..config import Loader
+from ..engine.events import Reply
+from ..engine.state import Alert
+from ..engine.step import Outcome
+from ..engine.wording import Message, passed_on
 from ..host import events, hooks
 from ..host.events import Heard
 from ..host.hooks import Envelope, Payload
 from ..signals import CRISIS
-from ..store import log, redo
+from ..store import log
 from ..store.live import RUN_DIR, Store
-from . import counting, notices
+from .crisis import Crises
 from .judging import Judge, Judged, Packs
+from .pending import Pending, passed_limit
+from .recording import Recorder
 
 if TYPE_CHECKING:
     from ..detect import Detector, Scorer
 
-LIMITS = ("payload", "text", "nesting", "config", "connections", "model")
+Given = dict[str, str]  # what a hook's answer has covered: a prompt's alerts, or a reply's flags
 
 
 class Result(Struct, frozen=True):
@@ -34,47 +38,19 @@ class Result(Struct, frozen=True):
     alerts: list[Alert] = []
 
 
-class Pending(Struct, frozen=True):
-    """An event that has been read, and the config that it falls under."""
-
-    heard: Heard
-    config: Config
-    event_name: str
-    event_id: str
-
-    @property
-    def has_words(self) -> bool:
-        """Whether there is a prompt or a reply that anything would come of judging."""
-        event = self.heard.event
-        counts = self.config.records and event.attended
-        if isinstance(event, Prompt):
-            return counts or self.config.crisis
-        return counts and isinstance(event, Reply)
-
-
-class _Answer(Struct, frozen=True):
-    message: Message = Message()
-    alerts: list[Alert] = []
-    to_pass_on: str = ""  # the person's lines, as Claude may be given them
-
-
-class ExpiredError(Exception):
-    """The shim has stopped waiting, and has handled the event itself."""
-
-
 class Service:
     """Handles the events of one data folder. `greets` is whether a first session is welcomed."""
 
     def __init__(self, data_dir: str, *, greets: bool = True) -> None:
         self.store = Store(data_dir)
         self.configs = Loader(self.store.path(RUN_DIR))
-        self._greets = greets
-        self._trouble = notices.Trouble(data_dir)
+        self.crises = Crises()
         self._judge = Judge(lambda error: log.failure(data_dir, error))
+        self._recorder = Recorder(self.store, self._judge, greets)
 
     def detector(self, packs: Packs = ()) -> "Detector":
         """The detector that events are judged by, given the config's `packs`."""
-        return self._judge.detector(packs)
+        return self._judge.detector(packs, self._judge.model)
 
     def use_model(self, scorer: "Scorer") -> None:
         """As `load_model`, with one that the caller has loaded."""
@@ -84,6 +60,10 @@ class Service:
         """Have the local model read too, where the config allows. Returns "ready", or why not."""
         return self._judge.load_model()
 
+    def passed_limit(self, name: str) -> None:
+        """Count one of `LIMITS` for `status`."""
+        passed_limit(self.store, name)
+
     def read(self, raw: bytes | bytearray) -> Payload | None:
         """Decode a hook's input for `handle`. None if it is no payload."""
         payload, too_deep = hooks.read(raw)
@@ -92,14 +72,6 @@ class Service:
         elif too_deep:
             self.passed_limit("nesting")
         return payload
-
-    def passed_limit(self, name: str) -> None:
-        """Count one of `LIMITS` for `status`."""
-        try:
-            self.store.prepare()
-        except OSError:
-            return
-        self.store.tally(f"limit-{name}").add()
 
     def handle(self, payload: Payload | None, envelope: Envelope, expiry: float = 0) -> Result:
         """Raises nothing but ExpiredError. `expiry` is on the monotonic clock; 0 means never."""
@@ -113,49 +85,38 @@ class Service:
         config = self.configs.load(envelope.config_dir, heard.project_dir)
         if heard.is_from_sdk and config.sdk_attended:
             heard = structs.replace(heard, event=structs.replace(heard.event, attended=True))
-        return Pending(heard, config, payload.hook_event_name, envelope.event_id)
+        pending = Pending(heard, config)
+        if isinstance(heard.event, Reply) and pending.has_words:
+            return Pending(structs.replace(heard, opening=self._opening_words(heard)), config)
+        return pending
 
-    def judge(self, pending: Pending) -> Judged:
+    def judge(self, pending: Pending, model: "Scorer | None" = None) -> Judged:
         """The slow step. It never fails and changes nothing, so any thread may take it."""
-        heard = pending.heard
         if not pending.has_words:
-            return Judged(heard.event)
-        if isinstance(heard.event, Reply):
-            heard = structs.replace(heard, opening=self._opening_words(heard))
-        return self._judge.judge(heard, pending.config)
+            return Judged(pending.heard.event)
+        return self._judge.judge(pending.heard, pending.config, model)
 
     def answer(self, pending: Pending, judged: Judged, expiry: float = 0) -> Result:
-        """Count the event and say what is due. Crisis goes out even if counting fails."""
-        answer = self._answer(pending, judged, expiry)
-        if judged.crisis:  # its note already has Claude give the helpline, if the words were meant
-            line = CRISIS_MESSAGE.for_person if judged.crisis == EXPLICIT else ""
-            answer = _Answer(
-                Message(CRISIS_MESSAGE.for_claude, line), [Alert(CRISIS, judged.crisis)]
-            )
-        message = answer.message
-        if pending.heard.hides_lines:
-            message = Message(passed_on(message.for_claude, answer.to_pass_on), message.for_person)
-        return Result(hooks.output(pending.event_name, message), answer.alerts)
+        """Count the event and say what is due. Crisis goes out alone, even if counting fails."""
+        heard = pending.heard
+        if heard.command:
+            from . import commands
 
-    def _answer(self, pending: Pending, judged: Judged, expiry: float) -> _Answer:
-        heard, config = pending.heard, pending.config
-        may_tell = heard.takes_notices and heard.event.attended and not judged.crisis
-        try:
-            if heard.command:
-                from . import commands
+            outcome = Outcome(message=commands.answer(heard, pending.config, self.store))
+        else:
+            outcome = self._recorder.record(pending, judged, expiry)
+        message = self.crises.message(heard, judged.crisis) or outcome.message
+        if heard.hides_lines:
+            message = Message(passed_on(message.for_claude, message.to_pass_on), message.for_person)
+        alerts = [Alert(CRISIS, judged.crisis)] if judged.crisis else outcome.alerts
+        return Result(hooks.output(heard.event_name, message), alerts)
 
-                return _Answer(commands.answer(heard, config, self.store))
-            if judged.truncated:
-                self.passed_limit("text")
-            if any(source.too_large for source in config.sources):
-                self.passed_limit("config")
-            return self._count(judged.event, config, may_tell, pending.event_id, expiry)
-        except Exception as error:
-            if _has_passed(expiry):  # what would be said now would reach no one
-                raise ExpiredError from None
-            log.failure(self.store.folder, error)
-            told = self._trouble.met(error, may_tell) if isinstance(error, OSError) else ""
-            return _Answer(Message(for_person=told), to_pass_on=told)
+    def settle(self, pending: Pending, judged: Judged, given: Given) -> None:
+        """Count the finished reading of an event that has been answered. It never fails."""
+        if judged.crisis:
+            self.crises.found_late(pending.heard, judged.crisis, given.get(CRISIS))
+        if pending.config.records:
+            self._recorder.record_reading(pending, judged, frozenset(given))
 
     def _opening_words(self, heard: Heard) -> str | None:
         """A Stop brings the last message, which is also the first only if no tool ran."""
@@ -163,60 +124,15 @@ class Service:
             session = self.store.peek_session(heard.event.session_id)
         except OSError:
             session = None
-        if not (session and session.turn and session.turn.ran_tool):
+        if not (session and (turn := session.turn_ending_at(heard.event.at)) and turn.ran_tool):
             return None
         from ..host import transcript
 
-        return transcript.first_words(heard.transcript_path, session.turn.transcript_bytes)
-
-    def _count(
-        self, event: Event, config: Config, may_tell: bool, event_id: str, expiry: float
-    ) -> _Answer:
-        """`may_tell` is whether a notice about the plugin itself may go out with this event."""
-        problems = config.problems if may_tell else []
-        if may_tell and config.packs:
-            problems = problems + self.detector(config.packs).problems
-        overruled = may_tell and config.overruled and not self.store.peek().told_of_opt_out
-        if not (config.records or problems or overruled):
-            return _Answer()
-        with self.store as store:
-            if _has_passed(expiry):
-                raise ExpiredError
-            shared = store.shared
-            if not shared.take_event_id(event_id):
-                return _Answer()
-            counted = counting.Counted(step.Outcome())
-            if config.records:
-                counted = counting.count(store, event, config.settings)
-            outcome = counted.outcome
-            greets = may_tell and config.records and self._greets and isinstance(event, Start)
-            told = [
-                notices.welcome(shared, store.folder) if greets else "",
-                outcome.message.for_person,
-            ]
-            if overruled:
-                told.append(notices.opt_out_holds(shared, config.overruled))
-            of_config = notices.config_problems(shared, event.session_id, problems)
-            self._commit(counted)
-        message = Message(outcome.message.for_claude, _lines(*told, of_config))
-        # A problem quotes the file, and no text of a project's may reach Claude.
-        to_pass_on = _lines(outcome.shown_at_stop, *told, of_config and notices.SEE_DOCTOR)
-        return _Answer(message, outcome.alerts, to_pass_on)
-
-    def _commit(self, counted: counting.Counted) -> None:
-        try:
-            self.store.commit(counted.lines, counted.sessions, counted.baseline)
-        except redo.UnfinishedError as error:
-            # The next event finishes it. Its alerts are as good as noted, so they must go out.
-            log.failure(self.store.folder, error)
-            self._trouble.met(error, can_tell=False)
-        else:
-            self._trouble.over()
+        return transcript.first_words(heard.transcript_path, turn.transcript_bytes)
 
 
-def _lines(*lines: str) -> str:
-    return "\n".join(filter(None, lines))
-
-
-def _has_passed(expiry: float) -> bool:
-    return bool(expiry) and time.monotonic() > expiry
+def given_by(judged: Judged, result: Result) -> Given:
+    """What a late reading of this event must not repeat."""
+    if isinstance(judged.event, Reply):
+        return dict.fromkeys(judged.event.flags, "")
+    return {alert.id: alert.level for alert in result.alerts}

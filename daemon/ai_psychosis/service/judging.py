@@ -1,4 +1,4 @@
-"""Find the signals in what was said. The words stop here."""
+"""Find the signals in an event's words. The words go no further."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct, structs
 
 from ..config import Config
-from ..engine.events import Event, Prompt, Reply
+from ..engine.events import Event, Prompt, PromptReading, Reply, ReplyReading, Words
 from ..engine.settings import AMBIENT, EXPLICIT
 from ..host.events import Heard
 from ..signals import CRISIS
@@ -23,6 +23,15 @@ class Judged(Struct, frozen=True):
     event: Event
     crisis: str | None = None  # its level; only at EXPLICIT is the person shown the helpline
     truncated: bool = False
+    is_whole: bool = True  # False: the model has more to read, so a late reading will follow
+
+    def as_reading(self, given: frozenset[str]) -> Event:
+        """The event that counts these signals after their own event has been counted."""
+        known = structs.asdict(self.event)
+        if isinstance(self.event, Prompt):
+            return PromptReading(**{n: known[n] for n in Words.__struct_fields__}, given=given)
+        stamp = {name: known[name] for name in Event.__struct_fields__}
+        return ReplyReading(**stamp, flags=known["flags"], given=given)
 
 
 class Judge:
@@ -43,7 +52,7 @@ class Judge:
             return str(error)
         return model.READY
 
-    def detector(self, packs: Packs = (), with_model: bool = True) -> "Detector":
+    def detector(self, packs: Packs = (), model: "Scorer | None" = None) -> "Detector":
         """Built on first use, since a tool call needs none, and again when the packs change."""
         built = self._built
         if not built or built[0] != packs:
@@ -55,15 +64,15 @@ class Judge:
                 self._on_error(error)
                 built = packs, Detector(on_error=self._on_error)
             self._built = built
-        return built[1].beside(self.model) if self.model and with_model else built[1]
+        return built[1].beside(model) if model else built[1]
 
-    def judge(self, heard: Heard, config: Config) -> Judged:
-        """Never fails: at worst the event counts with no signals."""
-        event = heard.event
+    def judge(self, heard: Heard, config: Config, model: "Scorer | None" = None) -> Judged:
+        """Never fails: at worst the event counts with no signals. `model` stands in for ours."""
+        event, model = heard.event, (model or self.model) if config.model else None
         try:
-            detector = self.detector(config.packs, config.model)
+            detector = self.detector(config.packs, model)
             if isinstance(event, Prompt):
-                event = structs.replace(event, read_by_model=bool(self.model and config.model))
+                event = structs.replace(event, read_by_model=bool(model))
                 return _with_signals(event, detector.prompt(heard.words), config)
             if event.attended and isinstance(event, Reply):
                 found = detector.reply(heard.words, heard.opening)
@@ -77,9 +86,8 @@ class Judge:
 def _with_signals(prompt: Prompt, found: "Analysis", config: Config) -> Judged:
     if CRISIS in found.flags:
         # Counted as the plainest of prompts, so that nothing on disk tells it from one.
-        plain = structs.replace(prompt, hold_alerts=config.crisis)
         level = EXPLICIT if found.crisis_is_clear else AMBIENT
-        return Judged(plain, level if config.crisis else None, found.truncated)
+        return Judged(prompt, level if config.crisis else None, found.truncated)
     with_signals = structs.replace(
         prompt,
         flags=found.flags,

@@ -6,14 +6,29 @@ import sys
 from ..base import system
 from ..base.files import Tally
 from ..base.text import shown
-from ..engine.wording import NAME
-from ..store.live import Shared
+from ..config import Config
+from ..engine.events import Event, Start
+from ..engine.wording import NAME, Message, lines
+from ..store import log
+from ..store.live import Shared, Store
 
 CLI = "ai-psychosisd"
 SESSIONS_REMEMBERED = 32
 PROBLEMS_SHOWN = 5
 LASTING_FAILURES = 3
 SEE_DOCTOR = f"{NAME}: a config file has a problem. `{CLI} doctor` in a terminal names it."
+
+
+def due(store: Store, event: Event, config: Config, problems: list[str], greets: bool) -> Message:
+    """The notices that have not been given yet. The caller holds the lock, and commits."""
+    shared = store.shared
+    is_welcome = greets and config.records and isinstance(event, Start)
+    said = lines(
+        welcome(shared, store.folder) if is_welcome else "", opt_out_holds(shared, config.overruled)
+    )
+    of_config = config_problems(shared, event.session_id, problems)
+    # A problem quotes the file, and no text of a project's may reach Claude.
+    return Message("", lines(said, of_config), lines(said, of_config and SEE_DOCTOR))
 
 
 def cli_path(data_dir: str) -> str:
@@ -42,11 +57,13 @@ def config_problems(shared: Shared, session_id: str, problems: list[str]) -> str
         return ""
     shared.told_of_config = [*shared.told_of_config[-SESSIONS_REMEMBERED:], session_id]
     more = len(problems) - PROBLEMS_SHOWN
-    lines = problems[:PROBLEMS_SHOWN] + [f"`{CLI} doctor` lists {more} more."] * (more > 0)
-    return f"{NAME} config: " + "\n".join(lines)
+    named = problems[:PROBLEMS_SHOWN] + [f"`{CLI} doctor` lists {more} more."] * (more > 0)
+    return f"{NAME} config: " + lines(*named)
 
 
 def opt_out_holds(shared: Shared, keys: tuple[str, ...]) -> str:
+    if not keys or shared.told_of_opt_out:
+        return ""
     shared.told_of_opt_out = True
     return f"{NAME}: {overruled(keys)}"
 
@@ -72,8 +89,10 @@ class Trouble:
             for tally in self._known:
                 tally.clear()
 
-    def met(self, error: OSError, can_tell: bool) -> str:
-        if not (tallies := self._tallies()):
+    def met(self, error: Exception, can_tell: bool) -> str:
+        """Log it. Returns a line for the person, once, if the data folder keeps failing."""
+        log.failure(self._data_dir, error)
+        if not isinstance(error, OSError) or not (tallies := self._tallies()):
             return ""
         failures, told = tallies
         failures.add()

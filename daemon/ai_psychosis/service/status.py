@@ -8,7 +8,8 @@ from msgspec import Struct
 from ..engine import step
 from ..engine.wording import span
 from ..store import records
-from .handler import LIMITS, Service
+from .handler import Service
+from .pending import DROPPED, LATE, LIMITS
 
 
 class DaemonFacts(Struct, frozen=True, kw_only=True):
@@ -19,6 +20,7 @@ class DaemonFacts(Struct, frozen=True, kw_only=True):
     events: int = 0
     latency_ms: dict[str, float] = {}
     model_loaded: bool = False
+    readings_queued: int = 0
 
 
 class Snapshot(Struct, frozen=True, kw_only=True):
@@ -32,6 +34,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     recent_alerts: list[records.AlertRecord]
     fallbacks: int
     limits_passed: dict[str, int]
+    readings: dict[str, int]  # how many of the model's were "late", and how many "dropped"
     model: str  # "ready", or why it is not used
 
 
@@ -43,6 +46,7 @@ def snapshot(service: Service, config_dir: str, project_dir: str) -> Snapshot:
     config = service.configs.load(config_dir, project_dir)
     sitting = shared.person.sitting_at(now, config.settings.break_s)
     person = shared.person
+    passed = {name: store.tally(f"limit-{name}").count() for name in LIMITS}
     return Snapshot(
         data_dir=store.folder,
         recording=config.records,
@@ -51,7 +55,8 @@ def snapshot(service: Service, config_dir: str, project_dir: str) -> Snapshot:
         snoozed_until=records.utc(person.snoozed_until) if person.is_snoozed(now) else None,
         recent_alerts=shared.recent_alerts,
         fallbacks=store.tally("fallbacks").count(),
-        limits_passed={name: store.tally(f"limit-{name}").count() for name in LIMITS},
+        limits_passed=passed,
+        readings={"late": passed[LATE], "dropped": passed[DROPPED]},
         model=model.state() if config.model else model.DECLINED,
     )
 

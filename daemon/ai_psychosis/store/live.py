@@ -33,6 +33,7 @@ class Shared(Struct, kw_only=True):
     writes: int = 0  # tells a daemon that another process has been here
     person: Person = field(default_factory=Person)
     recent_event_ids: list[str] = []
+    unread: list[str] = []  # the ids of events whose words the model is still reading
     recent_alerts: list[AlertRecord] = []
     sweep_at: float = 0.0  # no session can be abandoned before this
     welcomed: bool = False
@@ -46,6 +47,16 @@ class Shared(Struct, kw_only=True):
         if event_id:
             self.recent_event_ids = [*self.recent_event_ids, event_id][-EVENT_IDS_REMEMBERED:]
         return True
+
+    def await_reading(self, event_id: str) -> None:
+        self.unread = [*self.unread, event_id][-EVENT_IDS_REMEMBERED:]
+
+    def take_reading(self, event_id: str) -> bool:
+        """False if none is awaited: it has been counted, or the history was purged meanwhile."""
+        is_awaited = event_id in self.unread
+        if is_awaited:
+            self.unread.remove(event_id)
+        return is_awaited
 
 
 class LockStuckError(OSError):

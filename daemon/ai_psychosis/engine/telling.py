@@ -1,0 +1,50 @@
+"""What a hook says: its own event's alerts, and those that a late reading has left owing.
+
+A Stop can show the person a line, but a note from it would cost Claude another turn. A subagent's
+tool call reaches only the subagent. So a late alert's line goes out with the next Stop, prompt or
+call of Claude's own, and its note with the next of the latter two.
+"""
+
+from msgspec import structs
+
+from . import wording
+from .events import Prompt, ToolCall
+from .moment import Moment
+from .state import Alert, Session
+from .wording import Message, lines
+
+
+def owe(session: Session, alerts: list[Alert]) -> None:
+    """A newer alert takes the place of one of its kind that is still waiting."""
+    late = [structs.replace(alert, is_late=True) for alert in alerts]
+    session.owed = list({alert.id: alert for alert in session.owed + late}.values())
+
+
+def with_alerts(alerts: list[Alert], now: Moment) -> Message:
+    """For any event but a Stop."""
+    event, session, late_line = now.event, now.session, ""
+    is_prompt = isinstance(event, Prompt)
+    if is_prompt or (isinstance(event, ToolCall) and not event.by_subagent):
+        fresh = {alert.id for alert in alerts}
+        alerts = [alert for alert in session.owed if alert.id not in fresh] + alerts
+        late_line = wording.line_at_stop(now) if session.owes_line_about_reply else ""
+        session.owed, session.owes_line_about_reply = [], False
+    # A front end that shows no lines has not shown those of the last Stop either.
+    unshown = lines(wording.line_at_stop(now) if is_prompt else "", wording.for_person(alerts, now))
+    line = lines(late_line, _line_for(alerts, now))
+    return Message(wording.for_claude(alerts, now), line, unshown)
+
+
+def at_stop(now: Moment, answers_person: bool) -> Message:
+    session = now.session
+    about_reply = answers_person or session.owes_line_about_reply
+    line = lines(_line_for(session.owed, now), wording.line_at_stop(now) if about_reply else "")
+    session.owed = [structs.replace(alert, is_seen=True) for alert in session.owed]
+    session.owes_line_about_reply = False
+    return Message(for_person=line)
+
+
+def _line_for(alerts: list[Alert], now: Moment) -> str:
+    line = wording.for_person([alert for alert in alerts if not alert.is_seen], now)
+    now.baseline.snooze_hints += wording.HOW_TO_SNOOZE in line
+    return line

@@ -1,0 +1,93 @@
+"""Count a live event under the data folder's lock, with the notices that go out beside it."""
+
+import time
+
+from msgspec import structs
+
+from ..engine.events import Prompt
+from ..engine.step import Outcome
+from ..engine.wording import Message, lines
+from ..store.live import Store
+from . import counting, notices
+from .judging import Judge, Judged
+from .pending import ExpiredError, Pending, passed_limit
+
+
+class Recorder:
+    """A failure to record is logged, and in the end told. Only ExpiredError is raised."""
+
+    def __init__(self, store: Store, judge: Judge, greets: bool) -> None:
+        self._store = store
+        self._judge = judge
+        self._greets = greets
+        self._trouble = notices.Trouble(store.folder)
+
+    def record(self, pending: Pending, judged: Judged, expiry: float) -> Outcome:
+        heard, config = pending.heard, pending.config
+        may_tell = heard.takes_notices and heard.event.attended
+        if judged.truncated:
+            passed_limit(self._store, "text")
+        if any(source.too_large for source in config.sources):
+            passed_limit(self._store, "config")
+        try:
+            return self._record(pending, judged, expiry, may_tell)
+        except Exception as error:
+            if _has_passed(expiry):  # what would be said now would reach no one
+                raise ExpiredError from None
+            told = self._trouble.met(error, may_tell and not judged.crisis)
+            return Outcome(message=Message("", told, told))
+
+    def record_reading(self, pending: Pending, judged: Judged, given: frozenset[str]) -> None:
+        """Count the signals of an event that was recorded before its reading was finished."""
+        try:
+            with self._store as store:
+                if store.shared.take_reading(pending.heard.event_id):
+                    reading = judged.as_reading(given)
+                    counting.count(store, reading, pending.config.settings, self._trouble)
+        except Exception as error:
+            self._trouble.met(error, can_tell=False)
+
+    def _record(self, pending: Pending, judged: Judged, expiry: float, may_tell: bool) -> Outcome:
+        heard, config = pending.heard, pending.config
+        problems = config.problems if may_tell else []
+        if may_tell and config.packs:
+            problems = problems + self._judge.detector(config.packs).problems
+        overruled = may_tell and config.overruled and not self._store.peek().told_of_opt_out
+        if not (config.records or problems or overruled):
+            return Outcome()
+        with self._store as store:
+            if _has_passed(expiry):
+                raise ExpiredError
+            if not store.shared.take_event_id(heard.event_id):
+                return Outcome()
+            notice = Message()
+            if may_tell:
+                notice = notices.due(store, heard.event, config, problems, self._greets)
+            if not config.records:
+                store.commit()
+                return Outcome(message=notice)
+            outcome = self._count(pending, judged)
+        said = outcome.message
+        outcome.message = Message(
+            said.for_claude,
+            lines(notice.for_person, said.for_person),
+            lines(notice.to_pass_on, said.to_pass_on),
+        )
+        return outcome
+
+    def _count(self, pending: Pending, judged: Judged) -> Outcome:
+        store, settings, plain = self._store, pending.config.settings, pending.heard.event
+        awaits = None if judged.is_whole else pending.heard.event_id
+        if judged.is_whole or not isinstance(plain, Prompt):
+            return counting.count(store, judged.event, settings, self._trouble, awaits)
+        # The rest of the prompt may show crisis, and then none of its signals may be on disk. So
+        # they shape the answer now, and are written down only when the reading is finished.
+        has_signals = judged.event != structs.replace(plain, read_by_model=True)
+        foreseen = counting.foresee(store, judged.event, settings) if has_signals else None
+        unread = structs.replace(plain, is_read=False)
+        outcome = counting.count(store, unread, settings, self._trouble, awaits)
+        return foreseen or outcome
+
+
+def _has_passed(expiry: float) -> bool:
+    return bool(expiry) and time.monotonic() > expiry
