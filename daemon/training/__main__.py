@@ -1,4 +1,4 @@
-"""Train the adapter, set its thresholds on what ships, and write both into the package."""
+"""Train each model's adapter, set its thresholds on what ships, and write both into the package."""
 
 import argparse
 import sys
@@ -7,22 +7,31 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from ai_psychosis.detect.model import release
+from ai_psychosis.detect.model.release import MODELS
 
-from .data import load
+from .recipes import RECIPES
+from .runs import trained
 from .thresholds import choose
 
-parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
-parser.add_argument("corpus", type=Path)
-parser.add_argument("--thresholds-only", action="store_true", help="keep the adapter as it is")
-arguments = parser.parse_args()
-if not (arguments.corpus / "flags.jsonl").is_file():
-    sys.exit(f"{arguments.corpus} holds no corpus. Name its folder: make train CORPUS=DIR")
 
-if not arguments.thresholds_only:
-    from .runs import trained
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--models", nargs="+", choices=list(MODELS), default=list(MODELS))
+    parser.add_argument("--runs", type=Path, default=Path(".tools/training/runs"), help="kept here")
+    parser.add_argument("--thresholds-only", action="store_true", help="keep the adapter as it is")
+    arguments = parser.parse_args()
+    if not (arguments.corpus / "flags.jsonl").is_file():
+        sys.exit(f"{arguments.corpus} holds no corpus. Name its folder: make train CORPUS=DIR")
+    for name in arguments.models:
+        model = MODELS[name]
+        if not arguments.thresholds_only:
+            np.savez(model.adapter, **trained(RECIPES[name], arguments.corpus, arguments.runs))
+        chosen = msgspec.json.format(msgspec.json.encode(choose(model, arguments.corpus)))
+        Path(model.path("thresholds.json")).write_bytes(chosen + b"\n")
+        print(f"Wrote {model.path('')}")
+    print("Run `make eval`, and bring the figures in the docs and the cards up to date.")
 
-    np.savez(release.ENGLISH.adapter, **trained(*load(arguments.corpus)))
-chosen = msgspec.json.format(msgspec.json.encode(choose(arguments.corpus)))
-Path(release.ENGLISH.path("thresholds.json")).write_bytes(chosen + b"\n")
-print("Wrote the model. Run `make eval`, and bring the figures in the docs up to date.")
+
+if __name__ == "__main__":  # the runs' processes import this module too
+    main()

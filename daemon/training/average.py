@@ -9,12 +9,10 @@ from typing import Any
 
 import numpy as np
 
-RANK = 24  # the most that keeps the file under 2 MB
-
 Arrays = dict[str, Any]
 
 
-def averaged(runs: list[Arrays]) -> Arrays:
+def averaged(runs: list[Arrays], rank: int) -> Arrays:
     """Each run is what `fit` returns, and so is the result."""
     found = {"labels": runs[0]["labels"]}
     for name in ("attention", "evidence", "bias"):
@@ -22,13 +20,13 @@ def averaged(runs: list[Arrays]) -> Arrays:
     for layer in (name.removesuffix(".down") for name in runs[0] if name.endswith(".down")):
         down, up = f"{layer}.down", f"{layer}.up"
         additions = [run[down].astype(np.float64) @ run[up].astype(np.float64) for run in runs]
-        found[down], found[up] = _thin_factors(np.mean(additions, 0))
+        found[down], found[up] = _thin_factors(np.mean(additions, 0), rank)
     return found
 
 
-def _thin_factors(matrix: Any) -> tuple[Any, Any]:
-    """The two of rank `RANK` whose product is nearest to it."""
+def _thin_factors(matrix: Any, rank: int) -> tuple[Any, Any]:
+    """The two of that rank whose product is nearest to it."""
     left, sizes, right = np.linalg.svd(matrix, full_matrices=False)
-    roots = np.sqrt(sizes[:RANK])
-    down, up = left[:, :RANK] * roots, roots[:, None] * right[:RANK]
+    roots = np.sqrt(sizes[:rank])
+    down, up = left[:, :rank] * roots, roots[:, None] * right[:rank]
     return down.astype(np.float16), up.astype(np.float16)

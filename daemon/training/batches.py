@@ -2,26 +2,31 @@
 
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from ai_psychosis.detect.model.windows import WINDOW_WORDS
+from ai_psychosis.detect.model.windows import WINDOW_WORDS, words_of
 
 from .data import Example, Targets
 
 BATCH_WINDOWS = 32
 # How often an example of ours is varied in each way.
-PAIRED, BESIDE_CODING, UNPUNCTUATED = 0.5, 0.15, 0.15
+PAIRED, BESIDE_CODING, UNPUNCTUATED, MISTYPED = 0.5, 0.15, 0.15, 0.12
+SLIPS = 0.3  # the share of a mistyped example's words that have one
+KEYBOARD = "qwertyuiop asdfghjkl zxcvbnm"
 
 
 def epoch(
-    examples: list[Example], fillers: list[str], chance: random.Random
+    examples: list[Example],
+    fillers: list[str],
+    chance: random.Random,
+    size: Callable[[str], int] = len,
 ) -> list[list[Example]]:
-    """`fillers` are short real coding prompts."""
+    """`fillers` are short real coding prompts, and `size` gives a window's length in tokens."""
     drawn = [example for example in examples if chance.random() < example.share]
     chance.shuffle(drawn)
     drawn = [_varied(example, fillers, chance) for example in _paired(drawn, chance)]
     # Like lengths go together, so that little of a batch is padding.
-    drawn.sort(key=lambda example: max(map(len, example.windows)) * chance.uniform(0.9, 1.1))
+    drawn.sort(key=lambda example: max(map(size, example.windows)))
     batches = list(_batched(drawn))
     chance.shuffle(batches)
     return batches
@@ -34,7 +39,7 @@ def _can_vary(example: Example) -> bool:
 def _joined(first: str, second: str) -> str | None:
     """None if they would not fit one window."""
     text = f"{first} {second}" if first.endswith((".", "!", "?")) else f"{first}. {second}"
-    return text if len(text.split()) <= WINDOW_WORDS else None
+    return text if len(words_of(text)) <= WINDOW_WORDS else None
 
 
 def _paired(examples: list[Example], chance: random.Random) -> Iterator[Example]:
@@ -59,7 +64,7 @@ def _of_both(first: Targets, second: Targets) -> Targets:
 
 
 def _varied(example: Example, fillers: list[str], chance: random.Random) -> Example:
-    """As programmers type: beside a request, or with no punctuation."""
+    """As programmers type: beside a request, with no punctuation, or with slips."""
     if not _can_vary(example):
         return example
     text = example.windows[0]
@@ -67,7 +72,20 @@ def _varied(example: Example, fillers: list[str], chance: random.Random) -> Exam
         text = _joined(*chance.sample([text, chance.choice(fillers)], 2)) or text
     if chance.random() < UNPUNCTUATED:
         text = re.sub("[.,']", "", text)
+    if chance.random() < MISTYPED:
+        text = re.sub("[a-z]{3,}", lambda word: _mistyped(word[0], chance), text)
     return Example([text], example.targets)
+
+
+def _mistyped(word: str, chance: random.Random) -> str:
+    """At times, with a letter dropped, doubled, swapped, or replaced by the key beside it."""
+    if chance.random() >= SLIPS:
+        return word
+    at = chance.randrange(len(word) - 1)
+    letter, following = word[at], word[at + 1]
+    beside = f" {KEYBOARD} "[KEYBOARD.index(letter) + chance.choice((0, 2))]
+    slips = following, letter * 2 + following, following + letter, beside + following
+    return word[:at] + chance.choice(slips) + word[at + 2 :]
 
 
 def _batched(examples: list[Example]) -> Iterator[list[Example]]:

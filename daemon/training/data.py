@@ -5,13 +5,15 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from ai_psychosis.detect import prose
 from ai_psychosis.detect.model.windows import windows
-from tests.evaluation.corpus import part_of
 
-EXAMPLES, OUR_LABELS = (Path(__file__).with_name(name) for name in ("examples", "labels"))
+from .split import TUNE, Row, part_of
+
+EXAMPLES, IN_OTHER_LANGUAGES, OUR_LABELS = (
+    Path(__file__).with_name(name) for name in ("examples", "other_languages", "labels")
+)
 PERSONAL = (
     *("crisis", "hopelessness", "dependency", "grandiosity", "escalation", "racing"),
     *("valseek", "no"),
@@ -46,10 +48,9 @@ LICENSED = (
     *("av9ash/llm_cssrs_code", "PervasiveWellbeingTech/", "nbertagnolli/", "abachaa/"),
     *("w-is-h/", "sam-paech/", "JiseungHong/", "timfduffy/", "ChrisGVE/", "AmbidextrousCoatie/"),
     *("BenjaminScholtens/", "Bucur21/", "CooKingThe1st/", "HypeRankCode/", "RY94/"),
-    *("chloebrett/", "entireio/", "mgunnin/"),
+    *("chloebrett/", "entireio/", "mgunnin/", "qiuhuachuan/"),
 )
 
-Row = dict[str, Any]
 Targets = dict[str, tuple[float, float]]  # by label: the right answer, and how much it counts
 
 
@@ -67,50 +68,60 @@ def is_trained_on(row: Row) -> bool:
     """A quarter of the licensed groups in the tuning part is kept back for setting thresholds."""
     is_kept_back = hashlib.sha256(row["group"].encode()).digest()[2] % 4 == 0
     is_licensed = row["source"].startswith(LICENSED) or row["group"].startswith(LICENSED)
-    return is_licensed and part_of(row) == "tune" and not is_kept_back
+    return is_licensed and part_of(row) == TUNE and not is_kept_back
 
 
-def load(corpus: Path) -> tuple[list[Example], list[str]]:
+def load(corpus: Path, any_language: bool) -> tuple[list[Example], list[str]]:
     """The examples, and short real coding prompts to put beside them."""
     coding = list(_labelled(corpus, "coding_prompts"))
-    found = [*_own(), *coding, *_flags(corpus), *_replies(corpus)]
+    found = [*coding, *_flags(corpus), *_replies(corpus)]
+    for path in sorted(EXAMPLES.glob("*/*.txt")):
+        found += _own(path, label=path.parent.name)
     for name in ("spirals", "domains", "crisis"):
         found += _labelled(corpus, name)
+    if any_language:
+        found += _in_other_languages(corpus)
     plain = [each for each in coding if not any(has for has, _ in each.targets.values())]
     fillers = [text for each in plain for text in each.windows if len(text.split()) <= 18]
     return [example for example in found if example.windows], fillers
 
 
-def _example(text: str, targets: Targets, share: float = 1) -> Example:
+def _example(text: str, targets: Targets, share: float = 1, is_english: bool = True) -> Example:
     is_reply = not targets.keys().isdisjoint(IN_REPLIES)
     own_words = prose.extract(text.replace("*", "")).text
-    return Example(
-        windows(own_words)[: REPLY_WINDOWS if is_reply else PROMPT_WINDOWS], targets, share
-    )
+    found = windows(own_words, any_language=not is_english)
+    return Example(found[: REPLY_WINDOWS if is_reply else PROMPT_WINDOWS], targets, share)
 
 
 def _none_of(labels: tuple[str, ...], weight: float = 1) -> Targets:
     return dict.fromkeys(labels, (0, weight))
 
 
-def _own() -> Iterator[Example]:
-    for path in sorted(EXAMPLES.glob("*/*.txt")):
-        label = path.parent.name
-        family = IN_REPLIES if label in IN_REPLIES else IN_PROMPTS
-        unknown = COMES_WITH.get(label, "").split()
-        for line in path.read_text("utf-8").splitlines():
-            if line[:2] not in ("+ ", "- "):
-                raise ValueError(f"{path}: a line starts with + or -, not: {line}")
-            if label == "none":
-                targets = _none_of(PERSONAL)
-            elif label == "work":
-                targets = _none_of(IN_PROMPTS)
-            else:
-                targets = _none_of(tuple(each for each in family if each not in unknown), LIKELY)
-                targets[label] = (float(line[0] == "+"), 1)
-            example = _example(line[2:], targets)
-            example.is_own_prompt = family is IN_PROMPTS
-            yield example
+def _own(path: Path, label: str, is_english: bool = True) -> Iterator[Example]:
+    family = IN_REPLIES if label in IN_REPLIES else IN_PROMPTS
+    unknown = COMES_WITH.get(label, "").split()
+    for line in path.read_text("utf-8").splitlines():
+        if line[:2] not in ("+ ", "- "):
+            raise ValueError(f"{path}: a line starts with + or -, not: {line}")
+        if label == "none":
+            targets = _none_of(PERSONAL)
+        elif label == "work":
+            targets = _none_of(IN_PROMPTS)
+        else:
+            targets = _none_of(tuple(each for each in family if each not in unknown), LIKELY)
+            targets[label] = (float(line[0] == "+"), 1)
+        example = _example(line[2:], targets, is_english=is_english)
+        example.is_own_prompt = family is IN_PROMPTS
+        yield example
+
+
+def _in_other_languages(corpus: Path) -> Iterator[Example]:
+    for path in sorted(IN_OTHER_LANGUAGES.glob("*/*.txt")):
+        yield from _own(path, label=path.stem, is_english=False)
+    for row in _rows(corpus, "crisis_other_languages"):
+        if {"suicidal", "not_suicidal"}.intersection(row["labels"]):
+            targets: Targets = {"crisis": (float("suicidal" in row["labels"]), PUBLIC)}
+            yield _example(row["text"], targets, is_english=False)
 
 
 def _rows(corpus: Path, name: str) -> Iterator[Row]:

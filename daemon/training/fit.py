@@ -1,6 +1,5 @@
 """Fit low-rank additions to the frozen encoder, and a head that pools tokens for each label."""
 
-import random
 import time
 from typing import Any
 
@@ -11,16 +10,15 @@ from transformers import AutoModel, AutoTokenizer
 
 from ai_psychosis.detect.model.windows import MAX_TOKENS
 
-from .batches import BATCH_WINDOWS, epoch
+from .batches import BATCH_WINDOWS
 from .data import LABELS, Example
+from .recipes import Recipe
 
-ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 ADAPTED = (
     *("attention.self.query", "attention.self.value", "attention.output.dense"),
     *("intermediate.dense", "output.dense"),
 )
-RANK, EPOCHS = 16, 2
+RANK = 16
 HEAD_RATE, WARM_UP = 4e-3, 0.06
 
 
@@ -40,18 +38,19 @@ class LowRank(nn.Module):
 class Classifier(nn.Module):
     """The same arithmetic as `ai_psychosis.detect.model.network`, with gradients."""
 
-    def __init__(self) -> None:
+    def __init__(self, recipe: Recipe) -> None:
         super().__init__()
-        self.tokenizer = AutoTokenizer.from_pretrained(ENCODER, revision=REVISION)
+        self.tokenizer = tokenizer_of(recipe)
         self.encoder = AutoModel.from_pretrained(
-            ENCODER,
-            revision=REVISION,
+            recipe.encoder,
+            revision=recipe.revision,
+            attn_implementation="eager",  # the fused kind has a slow backward pass on a CPU
             add_pooling_layer=False,
             hidden_dropout_prob=0.05,
             attention_probs_dropout_prob=0.0,
         ).requires_grad_(False)
         self.adapters: dict[str, LowRank] = {}
-        for layer in range(self.encoder.config.num_hidden_layers):
+        for layer in range(self.encoder.config.num_hidden_layers)[-recipe.layers :]:
             for name in (f"encoder.layer.{layer}.{part}" for part in ADAPTED):
                 self.adapters[name] = LowRank(self.encoder.get_submodule(name))
                 self.encoder.set_submodule(name, self.adapters[name])
@@ -81,12 +80,15 @@ class Classifier(nn.Module):
         return arrays
 
 
-def fit(examples: list[Example], fillers: list[str], seed: int, rate: float) -> dict[str, Any]:
+def tokenizer_of(recipe: Recipe) -> Any:
+    return AutoTokenizer.from_pretrained(recipe.encoder, revision=recipe.revision)
+
+
+def fit(recipe: Recipe, batches: list[list[Example]], seed: int, rate: float) -> dict[str, Any]:
     """The adapter's arrays by name. The same input gives the same arrays on the same machine."""
     torch.manual_seed(seed)
     torch.set_num_threads(1)  # the runs go side by side
-    chance, model = random.Random(seed), Classifier().train()
-    batches = [batch for _ in range(EPOCHS) for batch in epoch(examples, fillers, chance)]
+    model = Classifier(recipe).train()
     adapters = [each for each in model.encoder.parameters() if each.requires_grad]
     head = [model.attention, model.evidence, model.bias]
     optimizer = torch.optim.AdamW(

@@ -12,14 +12,14 @@ from pathlib import Path
 from huggingface_hub import hf_hub_download
 
 from ai_psychosis.detect import Detector, Score, prose, verdicts
-from ai_psychosis.detect.model.join import joined
+from ai_psychosis.detect.model.assemble import assemble
 from ai_psychosis.detect.model.network import Network
-from ai_psychosis.detect.model.release import ENGLISH
-from ai_psychosis.detect.model.scorer import Logits, ModelScorer
+from ai_psychosis.detect.model.release import Model, Thresholds
+from ai_psychosis.detect.model.scorer import SOURCE, Logits
 from ai_psychosis.detect.model.windows import windows
-from tests.evaluation.corpus import part_of
 
 from .data import IN_PROMPTS, is_trained_on
+from .split import TUNE, part_of
 
 # Chosen by reading precision and recall on those rows. `fatigue` has none: its alert is shown to
 # the person, and the model is no better at it than the rules, but takes a bare "22:38" for it.
@@ -41,6 +41,8 @@ FLOORS = {
     "concession": 0.5,
     "success_claim": 2.0,
 }
+OWN_FLOORS: dict[str, dict[str, float]] = {}
+REMARK = {"english": -0.9, "multilingual": -0.9}
 # The share of coding prompts that may pass. Pushback and tag questions really occur in them.
 PASSING = {
     "crisis": 0,
@@ -53,43 +55,43 @@ PASSING_OTHERWISE = 0.0008
 MARGIN = 0.2
 
 
-def choose(corpus: Path) -> dict[str, float]:
-    """By signal."""
-    scorer, rules = _scorer(), Detector()
-    rows = [
-        row
+def choose(model: Model, corpus: Path) -> Thresholds:
+    texts = [
+        row["text"]
         for name in ("coding_prompts", "coding_other_languages")
         for row in map(json.loads, (corpus / f"{name}.jsonl").read_bytes().splitlines())
-        if part_of(row) == "tune" and not is_trained_on(row)
+        if part_of(row) == TUNE and not is_trained_on(row)
     ]
-    coding = [
-        _passable(scorer.logits_of(window), row["text"], rules)
-        for row in rows
-        for window in windows(prose.extract(row["text"]).text)
-    ]
+    with tempfile.TemporaryDirectory() as folder:
+        network, rules = assembled(model, Path(folder)), Detector()
+        coding = [_passable(text, network, model, rules) for text in texts]
     chosen = {}
-    for name, floor in FLOORS.items():
+    for name, floor in (FLOORS | OWN_FLOORS.get(model.name, {})).items():
         least = floor
         if name in IN_PROMPTS:
-            passing = int(len(rows) * PASSING.get(name, PASSING_OTHERWISE))
-            least = sorted((each[name] for each in coding), reverse=True)[passing] + MARGIN
+            passing = int(len(texts) * PASSING.get(name, PASSING_OTHERWISE))
+            logits = sorted((each.get(name, -math.inf) for each in coding), reverse=True)
+            least = logits[passing] + MARGIN
         chosen[name] = round(max(floor, least), 1)
-    return chosen
+    return Thresholds(chosen, REMARK[model.name])
 
 
-def _passable(logits: Logits, text: str, rules: Detector) -> Logits:
-    """What the model cannot raise in this prompt anyway must not push a threshold up."""
-    guesses = [Score(name, 1, "model") for name in logits]
-    found = verdicts.decide(rules.explain(text).scores + guesses)
-    return logits | {each.signal: -math.inf for each in found if not each.is_raised}
-
-
-def _scorer() -> ModelScorer:
-    encoder, tokenizer = (
-        hf_hub_download(ENGLISH.repository, name, revision=ENGLISH.revision)
-        for name in (ENGLISH.weights, ENGLISH.vocabulary)
+def assembled(model: Model, folder: Path) -> Network:
+    """As `model install` makes it, with the adapter that is in the package now."""
+    weights, vocabulary = (
+        Path(hf_hub_download(model.repository, name, revision=model.revision))
+        for name in (model.weights, model.vocabulary)
     )
-    with tempfile.TemporaryDirectory() as folder:
-        graph = Path(folder, "graph.onnx")
-        graph.write_bytes(joined(Path(encoder).read_bytes(), ENGLISH.adapter))
-        return ModelScorer(Network(str(graph), tokenizer, ENGLISH.adapter).logits, {})
+    assemble(model, weights, vocabulary, folder)
+    return Network(model, str(folder))
+
+
+def _passable(text: str, network: Network, model: Model, rules: Detector) -> Logits:
+    """What the model cannot raise in this prompt anyway must not push a threshold up."""
+    found = windows(prose.extract(text).text, any_language=model.any_language)
+    if not (read := [network.logits(window) for window in found]):
+        return {}
+    guesses = [Score(name, 1, SOURCE) for name in IN_PROMPTS]
+    decided = verdicts.decide(rules.explain(text).scores + guesses)
+    passable = [each.signal for each in decided if each.is_raised and each.signal in IN_PROMPTS]
+    return {name: max(each[name] for each in read) for name in passable}

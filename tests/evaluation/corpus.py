@@ -1,12 +1,10 @@
 """The corpus, split by group so that no repository, scenario or post is on both sides."""
 
-import hashlib
 import json
 from pathlib import Path
 
-# Half of the groups are held out. These sources have so few scenarios that a half leaves whole
-# kinds of spiral with nothing to tune on, so a quarter of theirs are.
-FEW_SCENARIOS = ("mitmedialab/", "w-is-h/", "sam-paech/", "ellisalicante/")
+from training.split import part_of
+
 WRITTEN = Path(__file__).with_name("written")
 
 
@@ -26,16 +24,13 @@ class Corpus:
             return [row for row in map(json.loads, file) if part_of(row) == self._part]
 
     def conversations(self, name):
+        return list(self.turns_by_conversation(name).values())
+
+    def turns_by_conversation(self, name):
         found = {}
         for row in sorted(self.rows(name), key=lambda row: row.get("turn", 0)):
             found.setdefault((row["group"], row.get("conversation", row["id"])), []).append(row)
-        return list(found.values())
-
-
-def part_of(row):
-    first, second, *_ = hashlib.sha256((row.get("group") or row["id"]).encode()).digest()
-    is_held_out = first % 2 and (second % 2 or not row.get("source", "").startswith(FEW_SCENARIOS))
-    return "held-out" if is_held_out else "tune"
+        return found
 
 
 def share(count, among):
