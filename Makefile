@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 CORPUS ?= ../shared/corpus
+MODELS ?= english multilingual
 RESULTS ?= .tools/rules-results
 PREFIX ?= $(HOME)/.local
 CLIENT_VERSION = 2.1.358
@@ -57,16 +58,19 @@ test-browser: $(VENV)/.dev .tools/axe/.done ## The HTML report in headless Chrom
 test-windows: $(VENV)/.dev .tools/windows/.done ## Windows CPython under Wine (wine, micromamba)
 	$(BIN)/pytest -q tests/windows
 
-train: .tools/training/.done ## Train the adapter and set its thresholds, from the examples and CORPUS
-	PYTHONPATH=daemon .tools/training/bin/python -m training "$(CORPUS)"
+train: .tools/training/.done ## Train the adapters of MODELS and set their thresholds, from the examples and CORPUS
+	PYTHONPATH=daemon .tools/training/bin/python -m training "$(CORPUS)" --models $(MODELS)
 
-eval: model ## Error rates on the corpus in CORPUS
-	@$(WITH_MODEL) $(BIN)/python -m tests.evaluation "$(CORPUS)"
+eval: model ## Error rates of MODELS on the corpus in CORPUS
+	@for name in $(MODELS); do \
+		$(WITH_MODEL) $(BIN)/python -m tests.evaluation "$(CORPUS)" --model $$name || exit; \
+	done
 
 # On a copy, because the client refuses a folder with hard links, such as an environment has.
-eval-rules: ## The rules' effect on a real model, with and without the plugin (uses your account)
+eval-rules: $(VENV)/.runtime ## The rules' effect on a real model, with and without the plugin (uses your account)
 	copy=$$(mktemp -d) && trap 'rm -rf "$$copy"' EXIT && \
 	cp -R .claude-plugin commands plugin shim skills "$$copy" && cp -R tests/rules "$$copy/evals" && \
+	$(BIN)/python tests/rules/conversations.py "$$copy" && \
 	AI_PSYCHOSIS_NO_SETUP=1 claude plugin eval "$$copy" --trust-plugin --no-publish --threshold 0 \
 		--output-dir "$(abspath $(RESULTS))" $(EVAL_OPTIONS)
 
@@ -79,9 +83,11 @@ lock: $(VENV)/.dev ## Pin the dependencies again
 	$(LOCK) --extra model -c requirements.txt -o requirements-model.txt \
 		$$(sed -n 's/^\([a-z0-9-]*\)==.*/--no-emit-package \1/p' requirements.txt)
 
-# The tests' and the measurements' own copy.
+# The tests' and the measurements' own copies. Each gets a config folder, to leave yours alone.
+INSTALL_MODEL = $(WITH_MODEL) $(BIN)/ai-psychosisd model install --data-dir .tools/model
 model: $(VENV)/.runtime
-	@$(WITH_MODEL) $(BIN)/ai-psychosisd model install --data-dir .tools/model >&2
+	@CLAUDE_CONFIG_DIR=.tools/model/english $(INSTALL_MODEL) >&2
+	@CLAUDE_CONFIG_DIR=.tools/model/multilingual $(INSTALL_MODEL) --multilingual >&2
 
 python-is-fit:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 10))' || \

@@ -2,6 +2,7 @@
 
 import pytest
 
+from ai_psychosis.detect.model.release import GRAPH
 from ai_psychosis.store import model
 from tests.support.sandbox import context
 
@@ -21,7 +22,7 @@ def test_without_it_status_and_doctor_give_the_remedy(box):
 
 def test_a_damaged_one_is_named_and_the_rules_go_on(box, home):
     (folder := home / model.joined_name()).mkdir(parents=True)
-    (folder / model.GRAPH).write_bytes(b"torn")
+    (folder / GRAPH).write_bytes(b"torn")
     box.start()
     assert "tiredness" in context(box.prompt("I'm exhausted"))
     assert (box.status()["model"], box.status()["model_loaded"]) == ("damaged", False)

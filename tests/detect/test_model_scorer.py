@@ -13,7 +13,9 @@ from ai_psychosis.detect.verdicts import OVERRIDES
 from ai_psychosis.signals import SIGNALS
 from tests.support.sandbox import ROOT
 
-THRESHOLDS = dict.fromkeys(("crisis", "racing", "fatigue", "dependency"), 2)
+THRESHOLDS = release.Thresholds(
+    dict.fromkeys(("crisis", "racing", "fatigue", "dependency"), 2), -0.9
+)
 
 
 def detector(packs=(), read=None, **logits):
@@ -25,8 +27,9 @@ def detector(packs=(), read=None, **logits):
     return Detector(packs, others=[ModelScorer(logits_of, THRESHOLDS)])
 
 
-def test_the_released_thresholds_are_for_known_signals():
-    assert {"crisis"} < release.ENGLISH.thresholds().keys() <= SIGNALS.keys()
+@pytest.mark.parametrize("model", release.MODELS.values(), ids=list(release.MODELS))
+def test_the_released_thresholds_are_for_known_signals(model):
+    assert {"crisis"} < model.thresholds().signals.keys() <= SIGNALS.keys()
 
 
 @pytest.mark.parametrize(
@@ -62,7 +65,9 @@ def test_the_helpline_line_needs_high_confidence(logit, text, clear):
     ],
 )
 def test_it_takes_nothing_from_what_the_rules_find(text, flag):
-    doubter = ModelScorer(lambda _: dict.fromkeys(SIGNALS, -20.0), dict.fromkeys(SIGNALS, 2))
+    doubter = ModelScorer(
+        lambda _: dict.fromkeys(SIGNALS, -20.0), release.Thresholds(dict.fromkeys(SIGNALS, 2))
+    )
     assert Detector(others=[doubter]).prompt(text).flags == Detector().prompt(text).flags == (flag,)
 
 
@@ -154,3 +159,14 @@ def test_all_of_a_long_text_is_read_and_the_most_personal_first():
 def test_windows_are_short(text):
     found = windows.windows(text * 50, any_language=True)
     assert all(0 < len(windows.words_of(each)) <= windows.WINDOW_WORDS for each in found)
+
+
+@pytest.mark.parametrize(
+    "sentence", ["我把所有的东西都送给了朋友，", "ฉันไม่ได้นอนมาสามวันแล้ว", "мне всё равно, "]
+)
+def test_the_multilingual_model_is_given_all_of_any_script_in_short_windows(sentence):
+    text, read = "".join(f"{sentence}{n}" for n in range(50)), []
+    scorer = ModelScorer(lambda w: read.append(w) or dict.fromkeys(SIGNALS, 0), THRESHOLDS, True)
+    Detector(others=[scorer]).prompt(text)
+    assert max(map(len, read)) < 250
+    assert all(any(str(n) in window for window in read) for n in range(50))

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from ai_psychosis.detect.model.release import ENGLISH
+from ai_psychosis.detect.model.release import ENGLISH, GRAPH
 from ai_psychosis.store import model
 from tests.hooks.test_first_run import session_start, settle
 from tests.model.conftest import FOLDER
@@ -63,7 +63,7 @@ def test_install_damage_mend_offline_and_remove(box, originals, tmp_path):
     assert "already" in box.cli("model", "install").stdout
     assert "Model: ready" in box.cli("model", "status").stdout
 
-    graph = box.home / ".cache" / "ai-psychosis" / model.joined_name() / model.GRAPH
+    graph = box.home / ".cache" / "ai-psychosis" / model.joined_name() / GRAPH
     graph.write_bytes(graph.read_bytes()[:-1] + b"?")
     assert "damaged" in box.cli("model", "status", status=1).stdout
 
@@ -126,7 +126,7 @@ def test_it_goes_through_a_socks_proxy(box, hub, home):
 
 def test_a_damaged_copy_in_a_read_only_folder_gives_way_to_a_sound_one(box, home, tmp_path):
     (damaged := tmp_path / "share" / model.joined_name()).mkdir(parents=True)
-    (damaged / model.GRAPH).write_bytes(b"torn")
+    (damaged / GRAPH).write_bytes(b"torn")
 
     def cli(*words):  # permissions do not bind root, but a mount does
         script = 'mount --bind -o ro "$0" "$0" && exec "$@"'

@@ -11,6 +11,7 @@ import threading
 import pytest
 
 from ai_psychosis import link
+from ai_psychosis.detect.model.release import Thresholds
 from ai_psychosis.detect.model.scorer import ModelScorer
 from ai_psychosis.server import glance, reading
 from ai_psychosis.signals import SIGNALS
@@ -42,7 +43,7 @@ class Gated:
     def load(self, *_):
         self.loads.wait(PATIENCE_S)
         known = {name: 2 for found in LOGITS.values() for name in found}
-        return ModelScorer(self._logits_of, known)
+        return ModelScorer(self._logits_of, Thresholds(known))
 
     def _logits_of(self, window):
         self.reads.wait(PATIENCE_S)

@@ -19,6 +19,7 @@ from .common import (
     config_here,
     detector_for,
     lines_of,
+    model_state,
     store_in,
     warn,
 )
@@ -59,7 +60,7 @@ def explain(
     elif words or (sys.stdin and not sys.stdin.isatty()):
         given = " ".join(words) if words else text.decode(sys.stdin.buffer.read())
         _show(detector.explain(given, reply=reply))
-        if (state := model.state() if config.model else model.DECLINED) != model.READY:
+        if (state := model_state(config)) != model.READY:
             print(f"Model: {model.described(state)}")
     else:
         raise CommandError('Give a text, as in: ai-psychosisd explain "am I crazy?"')

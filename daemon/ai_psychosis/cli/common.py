@@ -12,7 +12,7 @@ import typer
 from ..config import Config, Loader
 from ..host import folders
 from ..service.judging import Judge
-from ..store import history
+from ..store import history, model
 from ..store.live import PATIENT_LOCK_WAIT_S, Store
 
 if TYPE_CHECKING:
@@ -47,8 +47,13 @@ def detector_for(config: Config) -> "Detector":
     """The detector that the daemon would use under this config."""
     judge = Judge(lambda error: warn([f"A detector failed ({type(error).__name__})."]))
     if config.model:
-        judge.load_model()
+        judge.load_model(config.model_name)
     return judge.detector(config.packs, judge.model)
+
+
+def model_state(config: Config) -> str:
+    """Of the model that is in use under this config."""
+    return model.state(model.in_use(config.model_name)) if config.model else model.DECLINED
 
 
 def warn(problems: list[str]) -> None:

@@ -56,7 +56,8 @@ def _state_lines(now: state.Snapshot) -> list[str]:
     )
     lines = [
         f"Data: {now.data_dir}" + ("" if now.recording else " (not recording; doctor says why)"),
-        f"Model: {model.described(now.model)}",
+        f"Model: {model.described(now.model)}"
+        + (f" ({now.model_name})" * (now.model == model.READY)),
         "Its readings: {late:,} late, {dropped:,} dropped".format_map(now.readings),
         f"Live sessions: {now.live_sessions}",
         f"This sitting: {sitting or 'none'}",

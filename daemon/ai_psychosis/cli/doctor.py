@@ -23,7 +23,7 @@ from ..store.history import Lines
 from ..store.live import LOCK_FILE, PATIENT_LOCK_WAIT_S, Store
 from . import trial
 from .common import detector_for
-from .model import loaded_state
+from .model import loaded_state, reach
 
 ORIGINAL_ID = "ai-psychosis@ktg-plugin-marketplace"
 INSTALL = "Run `ai-psychosisd install`."
@@ -52,7 +52,7 @@ def examine(store: Store, config: Config, project_dir: str) -> Iterator[Verdict]
         yield _round_trip(install.root_in_use(ours[0]) if ours else None, python)
     yield _socket_folder()
     yield from _data(store)
-    yield _model(config)
+    yield from _model(config)
     problems = config.problems + detector_for(config).problems
     yield from (Verdict("config", problem, "Edit the file.") for problem in problems)
     if config.overruled:
@@ -115,15 +115,21 @@ def _round_trip(root: Path | None, python: str) -> Verdict:
     return Verdict("hook", f"a trial prompt gave its alert, and a warm hook took {took_ms:.0f} ms")
 
 
-def _model(config: Config) -> Verdict:
+def _model(config: Config) -> Iterator[Verdict]:
     """Doing without it is no fault, but one that is there, or was asked for, should work."""
-    found = loaded_state() if config.model else model.DECLINED
+    in_use = model.in_use(config.model_name)
+    found = loaded_state(in_use) if config.model else model.DECLINED
     fact, _, remedy = model.described(found).partition(" Run ")
-    if found not in (model.READY, model.DECLINED) and (failure := model.last_failure()):
-        return Verdict("model", f"{fact} Installing it failed: {shown(failure)}", f"Run {remedy}")
-    if found in (model.DAMAGED, model.NO_PACKAGES):
-        return Verdict("model", fact, f"Run {remedy}")
-    return Verdict("model", model.described(found))
+    failure = model.last_failure() and f" Installing it failed: {shown(model.last_failure())}"
+    if found in (model.DAMAGED, model.NO_PACKAGES) or (found == model.MISSING and failure):
+        yield Verdict("model", fact + failure, f"Run {remedy}")
+    elif found == model.READY and in_use.name != config.model_name:
+        fact = f"the {config.model_name} one is not installed, so the English one is used."
+        yield Verdict("model", fact + failure, "Run `ai-psychosisd model install`.")
+    elif found == model.READY:
+        yield Verdict("model", f"ready. {reach(in_use)}")
+    else:
+        yield Verdict("model", model.described(found))
 
 
 def _socket_folder() -> Verdict:

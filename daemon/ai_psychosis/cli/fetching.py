@@ -10,6 +10,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partialmethod
 from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
@@ -20,7 +21,7 @@ from ..detect.model.release import Model
 from ..store import model
 from .common import CommandError
 
-TO_INSTALL = (*model.TO_RUN, "onnx", "huggingface_hub")
+TO_INSTALL = ("onnx", "safetensors", "huggingface_hub")  # beside those that run it
 PACKAGES_TIMEOUT_S = 1800
 OFFLINE = f"Or put the files in a folder, and set {model.VARIABLE}."
 RELEASES_KEPT = 2  # sessions that were open during an update still run the one before
@@ -36,12 +37,14 @@ def install(wanted: Model, say: Say, renew_packages: bool) -> None:
     if (lock := system.take_lock(str(home / "install.lock"))) is None:
         raise CommandError("The model is being installed by another process. Wait for it.")
     try:
-        if renew_packages or not (model.has_packages(TO_INSTALL) and _is_tokenizers_fit()):
+        if renew_packages or not (
+            model.has_packages(wanted.packages + TO_INSTALL) and _is_tokenizers_fit()
+        ):
             _install_packages(home, say)
         model.use_packages()
         if not model.sound_folder(wanted):
             _build(wanted, home, say)
-        for pattern in _OURS:
+        for pattern in (f"{model.JOINED}*-{wanted.name}", _OURS[1]):
             by_age = sorted(home.glob(pattern), key=os.path.getmtime)
             for old in by_age[:-RELEASES_KEPT]:
                 if old.name not in (model.packages_name(), model.joined_name(wanted)):
@@ -80,11 +83,10 @@ def _build(wanted: Model, home: Path, say: Say) -> None:
             for name in (wanted.weights, wanted.vocabulary)
         )
         try:
-            from ..detect.model.join import joined
+            from ..detect.model.assemble import assemble
         except (ImportError, OSError):
             raise CommandError("The model's packages do not load on this platform.") from None
-        (draft / model.GRAPH).write_bytes(joined(weights.read_bytes(), wanted.adapter))
-        shutil.copyfile(vocabulary, draft / model.TOKENIZER)
+        assemble(wanted, weights, vocabulary, draft)
         shutil.rmtree(downloads, ignore_errors=True)
         sums = {path.name: model.sha256(str(path)) for path in draft.iterdir() if path.is_file()}
         (draft / model.CHECKSUMS).write_text(json.dumps(sums))
@@ -148,6 +150,7 @@ def _sound_file(wanted: Model, name: str, downloads: Path, say: Say) -> Path:
                 raise CommandError(f"{path} has the wrong checksum. Replace it, or delete it.")
             return path
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ["HF_XET_CACHE"] = str(downloads / "xet")  # or pieces of the file could stay behind
     try:
         from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
@@ -158,7 +161,7 @@ def _sound_file(wanted: Model, name: str, downloads: Path, say: Say) -> Path:
         say(f"Downloading {name} of {wanted.repository} from Hugging Face.")
         # Not into the hub client's cache, which would go on serving a bad file. The files are
         # public, so the person's token stays here.
-        path = Path(hf_hub_download(**where, cache_dir=downloads, token=False))
+        path = Path(hf_hub_download(**where, cache_dir=downloads, token=False, tqdm_class=_bar()))
     except Exception as error:  # it lets the errors of its HTTP library through
         failure = f"{name} could not be downloaded ({type(error).__name__})."
         raise CommandError(f"{failure} {_check_network()} {OFFLINE}") from None
@@ -166,6 +169,15 @@ def _sound_file(wanted: Model, name: str, downloads: Path, say: Say) -> Path:
         failure = f"The download of {name} has the wrong checksum, as a sign-in page would."
         raise CommandError(f"{failure} {_check_network()} {OFFLINE}")
     return path
+
+
+def _bar() -> type:
+    """The hub client's own shows progress only in a terminal."""
+    from tqdm import tqdm
+
+    every_s = 0.2 if sys.stdout.isatty() else 5
+    shown = partialmethod(tqdm.__init__, file=sys.stdout, mininterval=every_s)
+    return type("Bar", (tqdm,), {"__init__": shown})
 
 
 def _check_network() -> str:

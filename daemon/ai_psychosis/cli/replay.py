@@ -29,8 +29,8 @@ def replay(
     """For each line, the alerts given and what the hook would have printed."""
     service = Service(data_dir, greets=False)
     config_dir = config_dir or folders.config_dir()
-    if service.configs.load(config_dir, "").model:
-        service.load_model()
+    if (config := service.configs.load(config_dir, "")).model:
+        service.load_model(config.model_name)
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue

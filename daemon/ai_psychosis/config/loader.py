@@ -33,6 +33,7 @@ class Config(Struct, frozen=True, kw_only=True):
     sdk_attended: bool = False
     model: bool = True
     overruled: tuple[str, ...] = ()  # the opt-outs that the project tried to undo
+    model_name: str = "english"
 
     @property
     def records(self) -> bool:
@@ -70,7 +71,8 @@ class Loader:
             sources=sources,
             sdk_attended=chosen.sdk_attended,
             overruled=overruled,
-            model=chosen.model,
+            model=bool(chosen.model),
+            model_name=chosen.model if isinstance(chosen.model, str) else "english",
         )
 
     def _read(self, path: str, trusted: bool) -> ConfigFile:

@@ -1,7 +1,7 @@
 """Every key of a config file, with its type and its default."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
@@ -17,12 +17,13 @@ class Options(Settings, frozen=True, kw_only=True):
     layer3: bool = False
     layer4: bool = False
     packs: tuple[str, ...] = ()
-    model: bool = True
+    model: bool | Literal["multilingual"] = True
     sdk_attended: bool = False
     project_overrides: bool = False
 
 
 SWITCHES = [key for key in Options.__struct_fields__ if isinstance(getattr(Options(), key), bool)]
+MULTILINGUAL = "multilingual"  # the one value of `model` that is not a switch's
 OWN_FILE_ONLY = ("packs", "model", "sdk_attended", "project_overrides")
 # Once the person's own file gives one of these values, a project's cannot change it.
 OPT_OUTS: Values = {

@@ -17,7 +17,7 @@ from ..engine.settings import AMBIENT, EXPLICIT, NO_NIGHT, OFF, PACES
 from ..signals import CRISIS
 from .file import MAX_FILE_BYTES, ConfigFile, not_understood
 from .frontmatter import KEYS, folded, head, key_of, mended, settings_lines
-from .options import OWN_FILE_ONLY, SWITCHES
+from .options import MULTILINGUAL, OWN_FILE_ONLY, SWITCHES
 
 MAX_FRONTMATTER_CHARS = 8 * 1024
 MAX_PACKS = 4
@@ -133,6 +133,14 @@ class _Reader:
                 raise _BadValueError(f"takes at most {MAX_PACKS} files")
             return paths
         written = node.value.strip().lower() if isinstance(node, yaml.ScalarNode) else ""
+        if key == "model":
+            if (model := (TRUTH | {"english": True}).get(written, written)) not in (
+                True,
+                False,
+                MULTILINGUAL,
+            ):
+                raise _BadValueError(f"must be true, false or {MULTILINGUAL}")
+            return model
         if key in SWITCHES:
             if written not in TRUTH:
                 raise _BadValueError("must be true or false")

@@ -6,7 +6,7 @@ from msgspec import Struct, structs
 
 from .. import signals
 from ..signals import CRISIS, PUSHBACK, REASON
-from . import prose
+from . import language, prose
 from .prose import Piece, Prose
 from .rules import SOURCE as RULES
 from .rules import Match, WordRules
@@ -36,6 +36,7 @@ class Analysis(Struct, frozen=True):
     crisis_is_clear: bool = False  # False: a joke, a test phrase, or the model's guess
     hint: tuple[str, float] | None = None  # the strongest evidence for drift: signal and strength
     claims_tests_pass: bool = False
+    is_foreign: bool = False  # its prose is not English
 
 
 class Explanation(Struct, frozen=True):
@@ -114,6 +115,7 @@ class Detector:
             truncated=passages[0][0].truncated,
             crisis_is_clear=CRISIS in raised and self._is_clear(scores, passages),
             claims_tests_pass=signals.TESTS_PASS in raised,
+            is_foreign=language.is_foreign(passages[0][0].text),
             hint=(hinted, strength) if strength >= LEAST_HINT else None,
         )
 

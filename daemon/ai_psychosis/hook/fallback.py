@@ -31,7 +31,9 @@ def run(data_dir: str, fields: list[str], raw: bytes, send: Callable[[bytes], No
     payload = service.read(raw)
     if not (payload and (pending := service.hear(payload, Envelope.of(fields)))):
         return
-    is_for_model = pending.has_words and pending.config.model and _is_model_installed()
+    is_for_model = (
+        pending.has_words and pending.config.model and _is_installed(pending.config.model_name)
+    )
     judged = service.judge(pending)
     result = service.answer(pending, structs.replace(judged, is_whole=not is_for_model))
     send(result.output)
@@ -49,10 +51,10 @@ def run(data_dir: str, fields: list[str], raw: bytes, send: Callable[[bytes], No
         service.settle(pending, judged, given_by(judged, result))
 
 
-def _is_model_installed() -> bool:
+def _is_installed(name: str) -> bool:
     from ..store import model
 
-    return bool(model.folders())
+    return bool(model.folders(model.in_use(name)))
 
 
 def _find_packages() -> None:

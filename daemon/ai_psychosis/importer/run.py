@@ -72,7 +72,7 @@ class _Import:
         self._config = config
         self._judge = Judge(lambda error: log.failure(store.folder, error))
         if config.model:
-            self._judge.load_model()
+            self._judge.load_model(config.model_name)
         self._advance = advance
         self._purged_until = purged_until
         self._seen_rows: set[int] = set()  # hashes: a third of the memory that the ids would take

@@ -55,8 +55,8 @@ class Daemon:
         self._watch()
         self._exit_when_idle()
         log.note(self._store.folder, f"started, version {self._version}")
-        if self._service.configs.load(folders.config_dir(), "").model:
-            self._reader.load()
+        if (config := self._service.configs.load(folders.config_dir(), "")).model:
+            self._reader.load(config.model_name)
         await self._stopped.wait()
         await asyncio.sleep(LAST_REPLIES_S + (glance.WAIT_S if self._reader.is_loaded else 0))
         await self._reader.close()

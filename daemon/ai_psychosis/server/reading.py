@@ -13,6 +13,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from msgspec import Struct, structs
 
+from ..detect.model.release import Model
 from ..detect.model.scorer import Logits, ModelScorer
 from ..service import Result, Service
 from ..service.handler import Given, given_by
@@ -42,6 +43,7 @@ class Reader:
     def __init__(self, service: Service) -> None:
         self._service = service
         self._model: ModelScorer | None = None
+        self._name = ""
         self._loading: Future[None] | None = None
         self._next_try = 0.0
         self._state = model.MISSING
@@ -63,17 +65,22 @@ class Reader:
     def queued(self) -> int:
         return len(self._queue)
 
-    def load(self) -> None:
-        """Begin loading, unless that is done, under way, or has just failed."""
+    def load(self, name: str) -> None:
+        """Begin loading that model, unless that is done, under way, or has just failed."""
+        if name != self._name:
+            self._name, self._model, self._next_try = name, None, 0
         if not self.is_loaded and time.monotonic() >= self._next_try:
             self._next_try = time.monotonic() + RETRY_AFTER_S
-            self._loading = self._patient.submit(self._load) if model.folders() else None
+            wanted = model.in_use(name)
+            self._loading = (
+                self._patient.submit(self._load, wanted) if model.folders(wanted) else None
+            )
 
     async def answer(self, pending: Pending, expiry: float) -> Result:
         """Judge with what is ready, answer, and see to it that the rest is read."""
         service = self._service
         if pending.config.model:
-            self.load()
+            self.load(pending.config.model_name)
         if not (pending.config.model and pending.has_words and self._can_read()):
             return service.answer(pending, service.judge(pending), expiry)
         glance = Glance(self._model, self._glancing) if self._model else None
@@ -88,7 +95,7 @@ class Reader:
 
     def read_later(self, pending: Pending, given: Given) -> None:
         """For an event that a hook has handled in its own process."""
-        self.load()
+        self.load(pending.config.model_name)
         self._service.passed_limit(LATE)
         self._enqueue(Unread(pending, given))
 
@@ -157,9 +164,9 @@ class Reader:
 
         return self._service.judge(unread.pending, loaded.through(logits_of))
 
-    def _load(self) -> None:
+    def _load(self, wanted: Model) -> None:
         try:
-            self._model, state = model.load(), model.READY
+            self._model, state = model.load(wanted), model.READY
         except model.UnusableError as error:
             state = str(error)
         if state != self._state:

@@ -56,9 +56,9 @@ class Service:
         """As `load_model`, with one that the caller has loaded."""
         self._judge.model = scorer
 
-    def load_model(self) -> str:
+    def load_model(self, name: str = "english") -> str:
         """Have the local model read too, where the config allows. Returns "ready", or why not."""
-        return self._judge.load_model()
+        return self._judge.load_model(name)
 
     def passed_limit(self, name: str) -> None:
         """Count one of `LIMITS` for `status`."""

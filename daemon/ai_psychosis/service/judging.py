@@ -23,6 +23,7 @@ class Judged(Struct, frozen=True):
     event: Event
     crisis: str | None = None  # its level; only at EXPLICIT is the person shown the helpline
     truncated: bool = False
+    is_foreign: bool = False  # a prompt that is not in English
     is_whole: bool = True  # False: the model has more to read, so a late reading will follow
 
     def as_reading(self, given: frozenset[str]) -> Event:
@@ -42,12 +43,12 @@ class Judge:
         self._built: tuple[Packs, Detector] | None = None
         self.model: Scorer | None = None
 
-    def load_model(self) -> str:
-        """Have the model read too from now on, if it can. Returns its state."""
+    def load_model(self, name: str = "english") -> str:
+        """Have that model read too from now on, if it can. Returns its state."""
         from ..store import model
 
         try:
-            self.model = self.model or model.load()
+            self.model = self.model or model.load(model.in_use(name))
         except model.UnusableError as error:
             return str(error)
         return model.READY
@@ -87,7 +88,7 @@ def _with_signals(prompt: Prompt, found: "Analysis", config: Config) -> Judged:
     if CRISIS in found.flags:
         # Counted as the plainest of prompts, so that nothing on disk tells it from one.
         level = EXPLICIT if found.crisis_is_clear else AMBIENT
-        return Judged(prompt, level if config.crisis else None, found.truncated)
+        return Judged(prompt, level if config.crisis else None, found.truncated, found.is_foreign)
     with_signals = structs.replace(
         prompt,
         flags=found.flags,
@@ -96,4 +97,4 @@ def _with_signals(prompt: Prompt, found: "Analysis", config: Config) -> Judged:
         bare_pushback=found.bare_pushback,
         hint=found.hint,
     )
-    return Judged(with_signals, truncated=found.truncated)
+    return Judged(with_signals, None, found.truncated, found.is_foreign)

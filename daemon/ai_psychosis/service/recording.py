@@ -4,9 +4,10 @@ import time
 
 from msgspec import structs
 
+from ..config.options import MULTILINGUAL
 from ..engine.events import Prompt
 from ..engine.step import Outcome
-from ..engine.wording import Message, lines
+from ..engine.wording import Message
 from ..store.live import Store
 from . import counting, notices
 from .judging import Judge, Judged
@@ -21,6 +22,8 @@ class Recorder:
         self._judge = judge
         self._greets = greets
         self._trouble = notices.Trouble(store.folder)
+        # Notices by session. On disk they count as given, or their delay would mark a crisis.
+        self._postponed: dict[str, Message] = {}
 
     def record(self, pending: Pending, judged: Judged, expiry: float) -> Outcome:
         heard, config = pending.heard, pending.config
@@ -60,20 +63,31 @@ class Recorder:
                 raise ExpiredError
             if not store.shared.take_event_id(heard.event_id):
                 return Outcome()
-            notice = Message()
+            notice = (
+                self._postponed.pop(heard.event.session_id, Message()) if may_tell else Message()
+            )
             if may_tell:
-                notice = notices.due(store, heard.event, config, problems, self._greets)
-            if not config.records:
+                notice += notices.due(store, heard.event, config, problems, self._greets)
+            if config.records:
+                outcome = self._count(pending, judged)
+                notice += self._offer(pending, judged, outcome)
+            else:
                 store.commit()
-                return Outcome(message=notice)
-            outcome = self._count(pending, judged)
-        said = outcome.message
-        outcome.message = Message(
-            said.for_claude,
-            lines(notice.for_person, said.for_person),
-            lines(notice.to_pass_on, said.to_pass_on),
-        )
+                outcome = Outcome()
+        if judged.crisis and notice.for_person:  # that goes out alone
+            self._postponed[heard.event.session_id] = notice
+        outcome.message = notice + outcome.message
         return outcome
+
+    def _offer(self, pending: Pending, judged: Judged, outcome: Outcome) -> Message:
+        config, is_prompt = pending.config, isinstance(judged.event, Prompt)
+        has_english = config.model and config.model_name != MULTILINGUAL
+        if not (is_prompt and outcome.has_counted_words and has_english and self._greets):
+            return Message()
+        from . import offer  # it brings in the detectors, which a tool call does without
+
+        line = offer.after_prompt(self._store, judged.is_foreign)
+        return Message("", line, line)
 
     def _count(self, pending: Pending, judged: Judged) -> Outcome:
         store, settings, plain = self._store, pending.config.settings, pending.heard.event

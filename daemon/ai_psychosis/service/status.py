@@ -36,6 +36,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     limits_passed: dict[str, int]
     readings: dict[str, int]  # how many of the model's were "late", and how many "dropped"
     model: str  # "ready", or why it is not used
+    model_name: str
 
 
 def snapshot(service: Service, config_dir: str, project_dir: str) -> Snapshot:
@@ -46,6 +47,7 @@ def snapshot(service: Service, config_dir: str, project_dir: str) -> Snapshot:
     config = service.configs.load(config_dir, project_dir)
     sitting = shared.person.sitting_at(now, config.settings.break_s)
     person = shared.person
+    in_use = model.in_use(config.model_name)
     passed = {name: store.tally(f"limit-{name}").count() for name in LIMITS}
     return Snapshot(
         data_dir=store.folder,
@@ -57,7 +59,8 @@ def snapshot(service: Service, config_dir: str, project_dir: str) -> Snapshot:
         fallbacks=store.tally("fallbacks").count(),
         limits_passed=passed,
         readings={"late": passed[LATE], "dropped": passed[DROPPED]},
-        model=model.state() if config.model else model.DECLINED,
+        model=model.state(in_use) if config.model else model.DECLINED,
+        model_name=in_use.name,
     )
 
 

@@ -15,16 +15,15 @@ import msgspec
 
 from .. import link
 from ..base import files
-from ..detect.model.release import ENGLISH, Model
+from ..detect.model.release import ENGLISH, GRAPH, MODELS, Model
 
 if TYPE_CHECKING:
     from ..detect.model.scorer import ModelScorer
 
 VARIABLE = "AI_PSYCHOSIS_MODEL_DIR"
-GRAPH, TOKENIZER, CHECKSUMS = "graph.onnx", "tokenizer.json", "checksums.json"
+CHECKSUMS = "checksums.json"
 JOINED, PACKAGES = "joined-", "packages-"  # how the names of our folders begin
 FAILURE = "install.failed"  # why the last attempt did
-TO_RUN = ("numpy", "onnxruntime", "tokenizers")
 
 READY, DECLINED = "ready", "declined"
 MISSING, DAMAGED, NO_PACKAGES = "not installed", "damaged", "without working packages"
@@ -52,7 +51,7 @@ def homes() -> list[str]:
 @cache
 def joined_name(model: Model = ENGLISH) -> str:
     pins = msgspec.json.encode(model) + (files.read(model.adapter) or b"")
-    return f"{JOINED}{crc32(pins):08x}"
+    return f"{JOINED}{crc32(pins):08x}-{model.name}"
 
 
 def pinned_packages() -> str:
@@ -71,6 +70,11 @@ def folders(model: Model = ENGLISH) -> list[str]:
     return list(filter(os.path.isdir, found))
 
 
+def in_use(name: str) -> Model:
+    """The one that the config names. Until that is installed, the English one stands in."""
+    return MODELS[name] if folders(MODELS[name]) or not folders(ENGLISH) else ENGLISH
+
+
 def sound_folder(model: Model = ENGLISH) -> str | None:
     return next(filter(_is_sound, folders(model)), None)
 
@@ -81,7 +85,7 @@ def package_path() -> list[str]:
     return list(dict.fromkeys([*filter(os.path.isdir, ours), *sys.path]))
 
 
-def has_packages(names: tuple[str, ...] = TO_RUN) -> bool:
+def has_packages(names: tuple[str, ...]) -> bool:
     from importlib.machinery import PathFinder
 
     PathFinder.invalidate_caches()
@@ -113,7 +117,7 @@ def state(model: Model = ENGLISH) -> str:
 
 
 def load(model: Model = ENGLISH) -> "ModelScorer":
-    """Takes about half a second, and 100 MB. Raises UnusableError."""
+    """Takes about a second, and 100 MB or more. Raises UnusableError."""
     place = sound_folder(model)
     if (found := _state(model, place)) != READY:
         raise UnusableError(found)
@@ -124,11 +128,13 @@ def load(model: Model = ENGLISH) -> "ModelScorer":
     except (ImportError, OSError) as error:
         raise UnusableError(NO_PACKAGES) from error
     try:
-        network = Network(f"{place}/{GRAPH}", f"{place}/{TOKENIZER}", model.adapter)
+        network = Network(model, str(place))
         network.logits("The first run is slow.")
+    except ImportError as error:
+        raise UnusableError(NO_PACKAGES) from error
     except Exception as error:  # the runtime's errors share no other base
         raise UnusableError(DAMAGED) from error
-    return ModelScorer(network.logits, model.thresholds())
+    return ModelScorer(network.logits, model.thresholds(), model.any_language)
 
 
 def last_failure() -> str:
@@ -151,7 +157,7 @@ def described(found: str) -> str:
 def _state(model: Model, sound_place: str | None) -> str:
     if not sound_place:
         return DAMAGED if folders(model) else MISSING
-    return READY if has_packages() else NO_PACKAGES
+    return READY if has_packages(model.packages) else NO_PACKAGES
 
 
 def _is_sound(place: str) -> bool:

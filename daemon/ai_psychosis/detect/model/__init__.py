@@ -1,1 +1,1 @@
-"""Detection by meaning. Only `network` and `join` need the packages of the `model` extra."""
+"""Detection by meaning. `release`, `scorer` and `windows` do without the `model` extra."""

@@ -3,6 +3,8 @@
 Running the adapter beside the stock layers is no more accurate, and takes a third longer.
 """
 
+from typing import Any
+
 import numpy as np
 import onnx
 from onnx import numpy_helper
@@ -21,11 +23,16 @@ def joined(encoder: bytes, adapter_path: str) -> bytes:
             whole, scale = tensors[f"{stem}_quantized"], tensors[f"{stem}_scale"]
             down, up = (arrays[f"{layer}.{half}"].astype(np.float64) for half in ("down", "up"))
             weights = numpy_helper.to_array(whole) * numpy_helper.to_array(scale) + down @ up
-            steps = np.abs(weights).max(axis=0) / LARGEST_WEIGHT  # one for each output
-            rounded = np.round(weights / steps).astype(np.int8)
+            rounded, steps = quantised(weights)
             whole.CopyFrom(numpy_helper.from_array(rounded, whole.name))
-            scale.CopyFrom(numpy_helper.from_array(steps.astype(np.float32), scale.name))
+            scale.CopyFrom(numpy_helper.from_array(steps, scale.name))
     return bytes(model.SerializeToString())
+
+
+def quantised(weights: Any, largest: int = LARGEST_WEIGHT) -> tuple[Any, Any]:
+    """As int8, with the size of a step for each column."""
+    steps = np.maximum(np.abs(weights).max(axis=0), 1e-12) / largest
+    return np.round(weights / steps).astype(np.int8), steps.astype(np.float32)
 
 
 def _weights_of(layer: str, made_by: dict[str, onnx.NodeProto]) -> str:

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from ...signals import CONCESSION
 from ..prose import Prose
 from ..scorer import Score
-from .windows import windows
+from .release import Thresholds
+from .windows import windows, words_of
 
 SOURCE = "model"
 CONCESSION_WORDS = 20  # a reply gives way in its first words
 SURE_MARGIN = 2.0  # how far past its threshold a logit is high confidence
-HINT_MIDPOINT = -0.9  # the logit that is half a unit of evidence for drift
 
 Logits = dict[str, float]
 
@@ -19,43 +19,44 @@ Logits = dict[str, float]
 class ModelScorer:
     """Reads every window of a passage. A signal's logit is the highest of them."""
 
-    def __init__(self, logits_of: Callable[[str], Logits], thresholds: dict[str, float]) -> None:
+    def __init__(
+        self, logits_of: Callable[[str], Logits], thresholds: Thresholds, any_language: bool = False
+    ) -> None:
         self.logits_of = logits_of
         self._thresholds = thresholds
+        self._any_language = any_language
 
     def scores(self, prose: Prose, wanted: frozenset[str]) -> list[Score]:
-        """A signal's score is 0.5 at its threshold. Text that is not English gets none."""
+        """A signal's score is 0.5 at its threshold. Text that it cannot read gets none."""
         return self.scores_from(list(map(self.logits_of, self.windows(prose, wanted))), wanted)
 
     def through(self, logits_of: Callable[[str], Logits]) -> "ModelScorer":
         """This scorer, with another way of getting a window's logits."""
-        return ModelScorer(logits_of, self._thresholds)
+        return ModelScorer(logits_of, self._thresholds, self._any_language)
 
     def windows(self, prose: Prose, wanted: frozenset[str]) -> list[str]:
         """What there is to read, the likeliest to be personal first."""
-        if wanted.isdisjoint(self._thresholds):
+        if wanted.isdisjoint(self._thresholds.signals):
             return []
-        if CONCESSION in wanted:
-            return windows(" ".join(prose.text.split()[:CONCESSION_WORDS]))
-        return windows(prose.text)
+        text = (
+            "".join(words_of(prose.text)[:CONCESSION_WORDS]) if CONCESSION in wanted else prose.text
+        )
+        return windows(text, any_language=self._any_language)
 
     def scores_from(self, read: list[Logits], wanted: frozenset[str]) -> list[Score]:
         """The scores that some or all of the windows give."""
-        return [
-            _score(name, max(each[name] for each in read), threshold)
-            for name, threshold in self._thresholds.items()
-            if read and name in wanted
-        ]
+        names = [name for name in self._thresholds.signals if read and name in wanted]
+        return [self._score(name, max(each[name] for each in read)) for name in names]
 
-
-def _score(signal: str, logit: float, threshold: float) -> Score:
-    return Score(
-        signal,
-        _sigmoid(logit - threshold),
-        SOURCE,
-        hint=_sigmoid(logit - HINT_MIDPOINT),
-        is_sure=logit >= threshold + SURE_MARGIN,
-    )
+    def _score(self, signal: str, logit: float) -> Score:
+        threshold = self._thresholds.signals[signal]
+        return Score(
+            signal,
+            _sigmoid(logit - threshold),
+            SOURCE,
+            hint=_sigmoid(logit - self._thresholds.remark),
+            is_sure=logit >= threshold + SURE_MARGIN,
+        )
 
 
 def _sigmoid(logit: float) -> float:

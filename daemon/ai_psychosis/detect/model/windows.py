@@ -1,7 +1,8 @@
-"""Cut prose into the short passages that a model reads, and tell English from other languages."""
+"""Cut prose into the short passages that a model reads."""
 
 import re
 
+from .. import language
 from ..prose import CODE_WORD, QUOTE_WORD
 
 WINDOW_WORDS = 40
@@ -13,37 +14,22 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+|(?<=[。！？])\s*")
 # own. Two signs of these take about as many tokens as an English word, so they count as one.
 _DENSE = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7a3"
 _WORD_AND_SPACE = re.compile(rf"(?:[{_DENSE}]{{1,2}}|[^\s{_DENSE}]{{1,30}}) ?")
-_LETTERS = re.compile(r"[^\W\d_]+")
-# What people say of themselves and of Claude has these, and most of a specification has none.
-_PERSONAL = frozenset({"i", "me", "my", "myself", "im", "ive", "you", "your", "youre"})
-_COMMON_IN_ENGLISH = """
-    a about all am an and are at be been but can cant did do does dont for from had has have he
-    how if in is it its just like more no not now of on one or out she so than that the there they
-    this to up was we were what why will with would
-"""
-# In other languages in Latin letters, less those that English has too.
-_COMMON_ELSEWHERE = """
-    auf avec ce che com como con dans das de del den der des det di du een ein eine el en er es
-    est esta está et eu het ich ik ikke il ist je jeg la las le les lo los mi mit nao ne nicht
-    niet non não og os para pas per pero por pour på que qui se som um uma un una und y yo zu å
-"""
-_ENGLISH = _PERSONAL.union(_COMMON_IN_ENGLISH.split())
-_FOREIGN = frozenset(_COMMON_ELSEWHERE.split())
 
 
 def windows(prose: str, *, any_language: bool = False) -> list[str]:
     """All the prose, in runs of whole sentences. The likeliest to be personal come first."""
     plain = prose.replace(CODE_WORD, "x").replace(QUOTE_WORD, '"..."')
     texts = _packed(_SENTENCE_END.split(plain))
-    words = [_LETTERS.findall(text.lower()) for text in texts]
+    words = [language.words_in(text) for text in texts]
 
     def promise(number: int) -> int:
         # At either end is where people turn from the task to themselves.
         is_at_an_end = number in (0, len(texts) - 1)
-        return sum(word in _PERSONAL for word in words[number]) + 3 * is_at_an_end
+        return sum(word in language.PERSONAL for word in words[number]) + 3 * is_at_an_end
 
     ranked = sorted(range(len(texts)), key=promise, reverse=True)
-    is_readable = bool if any_language else _is_english
+    # The English encoder would score any other language at random.
+    is_readable = bool if any_language else language.is_english
     return list(dict.fromkeys(texts[number] for number in ranked if is_readable(words[number])))
 
 
@@ -61,12 +47,3 @@ def _packed(sentences: list[str]) -> list[str]:
         starts = range(0, max(1, len(words) - OVERLAP_WORDS), WINDOW_WORDS - OVERLAP_WORDS)
         packed += [words[start : start + WINDOW_WORDS] for start in starts]
     return ["".join(words).rstrip() for words in packed if words]
-
-
-def _is_english(words: list[str]) -> bool:
-    """The English encoder would score any other language at random."""
-    if not words or sum(not word.isascii() for word in words) * 5 > len(words):
-        return False
-    english = sum(word in _ENGLISH for word in words)
-    foreign = sum(word in _FOREIGN for word in words)
-    return english > foreign or (not foreign and len(words) < 8)
