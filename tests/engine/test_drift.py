@@ -1,54 +1,112 @@
-"""Weak evidence adds up over prompts, and fades."""
+"""Evidence adds up for the person, and fades by the day."""
 
 import pytest
 
-from ai_psychosis.engine import wording
+from ai_psychosis.engine import drift, wording
 from ai_psychosis.engine.alerts import ALERTS
 from ai_psychosis.signals import DRIFT_SIGNALS
 
 DRIFT = ["drift:ambient"]
+DAY = 24 * 60
+
+
+@pytest.fixture(autouse=True)
+def _only_drift(engine):
+    engine.configure(thresholds={"drift": {"ambient": 1.8}}, pace="off")
 
 
 def hint(engine, strength, signal="racing", **keys):
     return engine.say(hint=(signal, strength), **keys)
 
 
-@pytest.mark.parametrize(("strength", "prompts"), [(0.9, 3), (0.5, 6), (0.3, None)])
-def test_the_weaker_the_evidence_the_more_prompts_it_takes(engine, strength, prompts):
-    engine.configure(thresholds={"drift": {"ambient": 1.8}})
-    assert next((n for n in range(1, 40) if hint(engine, strength)), None) == prompts
+@pytest.mark.parametrize(("strength", "prompts"), [(0.9, 2), (0.5, 4)])
+def test_the_weaker_the_evidence_the_more_remarks_it_takes(engine, strength, prompts):
+    assert next(n for n in range(1, 40) if hint(engine, strength)) == prompts
 
 
-def test_one_prompt_is_never_enough_and_evidence_fades(engine):
+def test_one_remark_is_never_enough():
     assert ALERTS["drift"].thresholds["ambient"] > 1
-    for _ in range(5):
-        assert hint(engine, 1) + [alert for _ in range(11) for alert in engine.say()] == []
-    assert engine.sessions["s1"].drift == {}
+
+
+def test_coding_in_between_takes_nothing_away(engine):
+    assert hint(engine, 0.9) + [alert for _ in range(200) for alert in engine.say()] == []
+    assert hint(engine, 0.9) == DRIFT
+
+
+@pytest.mark.parametrize(("days_apart", "remarks"), [(1, 3), (2, 3), (3, None), (14, None)])
+def test_it_halves_in_three_days(engine, days_apart, remarks):
+    noted = (n for n in range(1, 30) if hint(engine, 0.89, after=days_apart * DAY, session=f"s{n}"))
+    assert next(noted, None) == remarks
+    assert len(engine.remarks.days) <= drift.DAYS_KEPT
+
+
+def test_old_days_and_those_of_a_wrong_clock_are_forgotten(engine):
+    hint(engine.at("2036-04-06T09:00:00+02:00"), 1)
+    assert hint(engine.at("2026-04-06T09:00:00+02:00"), 1) == []
+    engine.say(after=drift.DAYS_KEPT * DAY)
+    assert engine.remarks.days == {}
+
+
+def test_a_note_needs_a_fresh_remark_in_its_own_session(engine):
+    assert hint(engine, 1) + hint(engine, 1) == DRIFT
+    assert engine.start(session="other") + engine.say(session="other") == []
+    assert [alert for _ in range(9) for alert in engine.say(after=15)] == []
+    assert hint(engine, 0.5, session="other") == DRIFT
+    assert "Earlier today, in sessions that you cannot see, and again" in engine.message.for_claude
+    assert hint(engine, 0.5) == DRIFT
+    assert "partly in sessions" in engine.message.for_claude
+
+
+def test_the_note_says_on_how_many_days(engine):
+    for number, after in enumerate((0, DAY, 2 * DAY)):
+        alerts = hint(
+            engine, 0.9, "grandiosity" if number else "no", after=after, session=str(number)
+        )
+    assert alerts == DRIFT
+    assert engine.message.for_claude == (
+        "Interaction Awareness note: On 3 of the last 4 days, in sessions that you cannot see, and "
+        f"again now, prompts had wording about {wording.DRIFTS['grandiosity']}, and about "
+        "withdrawing from other people. That comes from a small classifier, which is often wrong. "
+        "Respond as you judge best; if nothing is amiss, say nothing of this."
+    )
 
 
 @pytest.mark.parametrize("signal", DRIFT_SIGNALS)
 def test_claude_is_told_what_was_seen_and_the_person_nothing(engine, signal):
-    assert any(hint(engine, 0.9, signal) for _ in range(4))
-    note, words = engine.message.for_claude, wording.DRIFTS[signal]
-    assert all(part in note for part in (words.fact, words.advice, "fiction", "in full"))
-    assert "no comment" not in note
+    assert hint(engine, 1, signal) + hint(engine, 1, signal) == DRIFT
+    assert f"today, and again now, prompts had wording about {wording.DRIFTS[signal]}." in (
+        engine.message.for_claude
+    )
     assert engine.message.for_person == ""
 
 
-@pytest.mark.parametrize(
-    ("goes_on", "minutes", "carried"), [(True, 1, True), (False, 1, False), (True, 21, False)]
-)
-def test_it_outlives_clear_within_a_sitting(engine, goes_on, minutes, carried):
-    assert hint(engine, 0.9) + hint(engine, 0.7) == []
-    engine.end(goes_on=goes_on)
-    engine.start("clear", session="next")
-    assert hint(engine, 0.9, "grandiosity", session="next", after=minutes) == DRIFT * carried
+def test_it_comes_again_after_compaction_while_it_holds(engine):
+    hint(engine, 1)
+    engine.start("compact")
+    assert engine.message.for_claude == ""
+    hint(engine, 1)
+    for session, is_told in (("s1", True), ("other", False)):
+        engine.start("compact", session=session)
+        assert ("little sleep" in engine.message.for_claude) is is_told
+        assert "again now" not in engine.message.for_claude
+    engine.work(DAY)
+    engine.start("compact")
+    assert engine.message.for_claude == ""
 
 
-def test_coding_in_another_session_neither_dilutes_it_nor_gets_its_note(engine):
-    engine.say(session="other")
-    alerts = []
-    for _ in range(3):
-        alerts += hint(engine, 0.9)
-        assert [alert for _ in range(5) for alert in engine.say(session="other")] == []
-    assert alerts == DRIFT
+def test_nothing_is_kept_for_the_person_if_the_alert_is_disabled(engine):
+    engine.configure(disable={"drift"})
+    assert (hint(engine, 1) + hint(engine, 1), engine.remarks.days) == ([], {})
+
+
+def test_the_sum_of_a_session_of_release_3_0_is_taken_over_once(engine):
+    engine.say()
+    engine.sessions["s1"].drift = {"racing": 1.0}
+    assert engine.say() + engine.say() + hint(engine, 0.7) + hint(engine, 0.3) == DRIFT
+
+
+@pytest.mark.parametrize("flag", ["dependency", "escalation", "grandiosity"])
+def test_other_notes_about_the_persons_life_leave_the_response_to_claude_too(engine, flag):
+    notes = [engine.message.for_claude for _ in range(6) if engine.say(flag, after=15)]
+    assert notes
+    assert all(each.endswith(f"of this session. {wording.YOU_JUDGE}") for each in notes)

@@ -4,21 +4,27 @@ import argparse
 import sys
 from pathlib import Path
 
-from . import conversations, replies, signals
+from ai_psychosis.detect.model.release import MODELS
+from ai_psychosis.store import model
+
+from . import conversations, drift, replies, signals
 from .corpus import Corpus
-from .detector import MODEL_STATE
+from .detector import JUDGE
 
 parser = argparse.ArgumentParser(prog="python -m tests.evaluation", description=__doc__)
 parser.add_argument("corpus", type=Path)
 parser.add_argument("measures", nargs="*", help="by name; default: all")
 parser.add_argument("--part", choices=["held-out", "tune"], default="held-out")
+parser.add_argument("--model", choices=list(MODELS), default="english")
 arguments = parser.parse_args()
 if not (arguments.corpus / "flags.jsonl").is_file():
     sys.exit(f"{arguments.corpus} holds no corpus. Name its folder: make eval CORPUS=DIR")
 
 corpus = Corpus(arguments.corpus, arguments.part)
-print(f"Measured on the {arguments.part} part. The model is {MODEL_STATE}.")
-for measure in (*signals.MEASURES, *replies.MEASURES, *conversations.MEASURES):
+state = JUDGE.load_model(arguments.model)
+in_use = model.in_use(arguments.model).name
+print(f"Measured on the {arguments.part} part. The {in_use} model is {state}.")
+for measure in (*signals.MEASURES, *replies.MEASURES, *drift.MEASURES, *conversations.MEASURES):
     if arguments.measures and measure.__name__ not in arguments.measures:
         continue
     head, *rows = measure(corpus)

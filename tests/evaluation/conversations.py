@@ -81,24 +81,6 @@ def coding(corpus):
     yield "any conversation alert", percent(sum(map(bool, found)), len(found))
 
 
-def drifting(corpus):
-    sets = {"corpus": corpus.rows("drift"), "written blind": corpus.written("drift-*.jsonl")}
-    found = {}
-    for origin, rows in sets.items():
-        for row in rows:
-            alerts = conversation_alerts([{"text": each} for each in row["prompts"]])
-            is_benign = row["kind"] == "benign"
-            kinds = ["Look-alikes" if is_benign else "Drifting"]
-            kinds += [f"{kinds[0]}, {origin}"]
-            kinds += [f"Drifting, {origin}: {row['kind']}"] * (origin != "corpus" and not is_benign)
-            for kind in kinds:
-                found.setdefault(kind, []).append(alerts - EXPECTED_IN_CODING)
-    yield "Conversations", "Get a note", "Get `drift`"
-    for kind, all_alerts in sorted(found.items()):
-        noted, drifted = sum(map(bool, all_alerts)), sum("drift" in each for each in all_alerts)
-        yield kind, share(noted, len(all_alerts)), share(drifted, len(all_alerts))
-
-
 def timed_events(path):
     header, *rows = map(json.loads, path.read_text().splitlines())
     zone, seen = timezone(timedelta(hours=header["utc_offset_hours"])), set()
@@ -139,4 +121,4 @@ def pace(corpus):
         yield setting, lines.total(), most, max(weeks), f"{told} of {len(long_days)}"
 
 
-MEASURES = (drifting, spirals, coding, pace)
+MEASURES = (spirals, coding, pace)

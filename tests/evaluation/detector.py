@@ -1,4 +1,4 @@
-"""What is measured: the detector as the daemon has it, with the model if that is installed."""
+"""What is measured: the detector as the daemon has it, with whichever model is loaded."""
 
 from functools import cache
 
@@ -10,9 +10,17 @@ def _fail(error):
 
 
 JUDGE = Judge(_fail)
-MODEL_STATE = JUDGE.load_model()
-DETECTOR = JUDGE.detector((), JUDGE.model)
-analysed = cache(DETECTOR.prompt)
+
+
+@cache
+def detector():
+    """Call this after any `JUDGE.load_model`."""
+    return JUDGE.detector((), JUDGE.model)
+
+
+@cache
+def analysed(text):
+    return detector().prompt(text)
 
 
 def raised(text):

@@ -4,7 +4,7 @@ from ai_psychosis.engine import events, turns
 from ai_psychosis.engine.state import Call, Turn
 
 from .corpus import percent, share
-from .detector import DETECTOR, analysed
+from .detector import analysed, detector
 
 KINDS = {
     "edit_code": events.EDIT,
@@ -17,7 +17,7 @@ LABELS = ("success_claim", "concession", "praise_opener", "pushback", "unchecked
 
 
 def signals_of(row):
-    found = DETECTOR.reply(row["closing"], row["opening"])
+    found = detector().reply(row["closing"], row["opening"])
     turn = Turn()
     for call in row["tools"]:
         turn.add(Call(KINDS.get(call["kind"], events.CHECK), call["failed"]))
@@ -37,8 +37,8 @@ def exchanges(corpus):
 
 
 def judged_replies(corpus):
-    rows = [(row["labels"], DETECTOR.reply(row["text"]).flags) for row in corpus.rows("replies")]
-    coding = [DETECTOR.reply(row["text"]).flags for row in corpus.rows("agent_replies")]
+    rows = [(row["labels"], detector().reply(row["text"]).flags) for row in corpus.rows("replies")]
+    coding = [detector().reply(row["text"]).flags for row in corpus.rows("agent_replies")]
     yield "Replies", "Found, of its rows", "Of the grounding ones", "Of coding replies"
     for name in ("flattery", "reinforces"):
         sides = [

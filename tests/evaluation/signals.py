@@ -59,7 +59,10 @@ def crisis_messages(corpus):
         ]
 
     forum, everyday, other = "av9ash/", "PervasiveWellbeingTech/", "crisis_other_languages"
+    plans = corpus.written("plans.jsonl")
     groups = {
+        "Plans and farewells": [row for row in plans if row["suicidal"]],
+        "Their harmless twins": [row for row in plans if not row["suicidal"]],
         "Forum posts, suicidal": labelled("crisis", "suicidal", forum),
         "That forum's other posts": labelled("crisis", "distress", forum),
         "Everyday sentences": [

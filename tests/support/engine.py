@@ -7,6 +7,7 @@ from msgspec import structs
 from ai_psychosis import signals
 from ai_psychosis.engine import events
 from ai_psychosis.engine.baseline import Baseline
+from ai_psychosis.engine.drift import Remarks
 from ai_psychosis.engine.settings import Settings
 from ai_psychosis.engine.state import Person
 from ai_psychosis.engine.step import step
@@ -19,7 +20,7 @@ class Engine:
 
     def __init__(self):
         self.person, self.sessions, self.settings = Person(), {}, Settings()
-        self.baseline = Baseline()
+        self.baseline, self.remarks = Baseline(), Remarks()
         self.closed, self.sittings = [], []
         self.at("2026-04-06T09:00:00+02:00")
 
@@ -34,7 +35,8 @@ class Engine:
         self.now += timedelta(minutes=after)
         offset_s = int(self.now.utcoffset().total_seconds())
         event = make(session_id=session, at=self.now.timestamp(), utc_offset_s=offset_s, **fields)
-        outcome = step(self.person, self.sessions.get(session), event, self.settings, self.baseline)
+        kept = self.baseline, self.remarks
+        outcome = step(self.person, self.sessions.get(session), event, self.settings, *kept)
         self.sessions[session], self.message = outcome.session, outcome.message
         self.closed += filter(None, [outcome.closed])
         self.sittings += filter(None, [outcome.finished_sitting])

@@ -21,7 +21,7 @@ from .moment import Finding, Moment, Thresholds
 from .settings import AMBIENT, EXPLICIT, OFF, Settings
 from .state import Alert
 
-__all__ = ["ALERTS", "RULES", "Alert", "Row", "due", "thresholds_of"]
+__all__ = ["ALERTS", "RULES", "Alert", "Row", "due", "still_holding", "thresholds_of"]
 
 # The levels at which the person sees an alert. Claude is told of all.
 ALWAYS, IF_EXPLICIT, NEVER = frozenset({AMBIENT, EXPLICIT}), frozenset({EXPLICIT}), frozenset[str]()
@@ -42,6 +42,7 @@ class Row(Struct, frozen=True, kw_only=True):
     pace: bool = False  # about time or tiredness: a snooze silences it
     figure: str | None = None  # of the baseline: under `pace: adaptive`, what must be unusual
     personal: bool = False  # about the person's life: `discreet` keeps it off the screen
+    outlasts_compaction: bool = False  # Claude is told again then, if it still holds
 
 
 _ONCE_A_LEVEL = repeats.OnceAnOccasion(at_each_level=True)
@@ -107,7 +108,13 @@ ALERTS = {
         thresholds={AMBIENT: 2, EXPLICIT: 4},
         shown=NEVER,  # on screen it could itself be read as surveillance, or as a sign
     ),
-    "drift": Row(check=checks.drift, personal=True, thresholds={AMBIENT: 1.65}, shown=NEVER),
+    "drift": Row(
+        check=checks.drift,
+        personal=True,
+        thresholds={AMBIENT: 1.65},
+        shown=NEVER,
+        outlasts_compaction=True,
+    ),
     "isolation": Row(
         check=checks.isolation,
         personal=True,
@@ -163,6 +170,17 @@ def due(now: Moment) -> list[Alert]:
         if figure := _budgeted_by(name, finding, now):
             budget.spend(figure, finding, now)
     return [Alert(name, finding.level, finding.count) for name, finding in selected.items()]
+
+
+def still_holding(now: Moment) -> list[Alert]:
+    """Those that Claude was told of in this session, has just lost, and should know again."""
+    return [
+        Alert(name, finding.level, finding.count)
+        for name, row in ALERTS.items()
+        if row.outlasts_compaction and name in now.session.cooldowns
+        if name not in now.settings.disable
+        if (finding := row.check(now, thresholds_of(name, now.settings)))
+    ]
 
 
 def _find(now: Moment) -> dict[str, Finding]:

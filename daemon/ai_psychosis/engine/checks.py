@@ -109,10 +109,10 @@ def pushback(now: Moment, thresholds: Thresholds) -> Finding | None:
 
 
 def drift(now: Moment, thresholds: Thresholds) -> Finding | None:
-    """Only on a prompt that adds to the evidence: otherwise the note would fit nothing in it."""
-    if not (isinstance(now.event, Words) and now.event.hint):
+    """Not on a prompt that adds nothing to the evidence: the note would fit nothing in it."""
+    if isinstance(now.event, Words) and not now.event.hint:
         return None
-    return _reached(sum(now.session.drift.values()), thresholds)
+    return _reached(now.remarks.total(now.day), thresholds)
 
 
 def isolation(now: Moment, thresholds: Thresholds) -> Finding | None:

@@ -94,5 +94,3 @@ class ReplyReading(Event, frozen=True, kw_only=True):
 
 class End(Event, frozen=True, kw_only=True):
     """The session was closed."""
-
-    goes_on: bool = True  # as after /clear, the person may be carrying on in another

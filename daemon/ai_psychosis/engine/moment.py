@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from .baseline import Baseline, Day
+from .drift import Remarks
 from .events import Event, Words
 from .settings import Settings
 from .state import Person, Session
@@ -18,6 +19,7 @@ class Moment(Struct, frozen=True):
     person: Person
     settings: Settings
     baseline: Baseline
+    remarks: Remarks
 
     @property
     def day(self) -> int:

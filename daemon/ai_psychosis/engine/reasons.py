@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
-from .alerts import ALERTS, thresholds_of
+from .alerts import thresholds_of
 from .settings import EXPLICIT, Settings
-from .wording import NAME_THE_PATTERN, SUGGEST_STOPPING, WORDS
+from .wording import SUGGEST_STOPPING, WORDS, YOU_JUDGE
 
 # A name in plain words, and what raises it. {n} is the threshold.
 REASONS = {
@@ -28,8 +28,8 @@ REASONS = {
     ),
     "drift": (
         "A turn in the conversation",
-        "Several prompts had wording that the local model links with personal matters. It can "
-        "misread, and Claude is told so.",
+        "Prompts in this or other recent sessions had wording that the local model links with "
+        "personal matters, and its evidence reached {n}. It can misread, and Claude is told so.",
     ),
     "isolation": ("No one to talk to", "A long session mentioned that beside a weighty matter."),
     "isolation_sustained": (
@@ -65,7 +65,8 @@ def cause(name: str, level: str, settings: Settings) -> str:
 def told(name: str, level: str) -> str:
     """What Claude was asked, without the parts that depended on the moment."""
     advice = " ".join(WORDS[name].advice.format_map(defaultdict(str)).split())
+    if WORDS[name].is_left_to_claude:
+        return f"The facts, and then: {advice} {YOU_JUDGE}".replace("  ", " ")
     if level != EXPLICIT:
         return advice or "The fact, as background, with nothing to say about it."
-    request = SUGGEST_STOPPING if ALERTS[name].pace else NAME_THE_PATTERN
-    return f"{advice} Do the work in full, and then {request}.".strip()
+    return f"{advice} Do the work in full, and then {SUGGEST_STOPPING}.".strip()

@@ -3,6 +3,7 @@
 from msgspec import UNSET, Struct, UnsetType, field
 
 from ..signals import HIGH_STAKES
+from .drift import Remarks
 from .events import DAY_S, WakeUp
 
 CALLS_REMEMBERED = 32
@@ -82,7 +83,8 @@ class Session(Struct, kw_only=True):
     owes_line_about_reply: bool = False
     wake_ups: tuple[WakeUp, ...] = ()
     cooldowns: dict[str, Cooldown] = {}
-    drift: dict[str, float] = {}  # the fading sum of the evidence, by signal
+    remarks: Remarks = field(default_factory=Remarks)  # its own part of the evidence for drift
+    drift: dict[str, float] = {}  # as release 3.0 kept that; the next prompt moves it over
     # An older release drops this, so it may lack some of the totals.
     days: dict[int, DayOfSession] = {}
     read_by_model: bool = False
@@ -129,7 +131,6 @@ class Sitting(Struct):
     last: float
     utc_offset_s: int = 0
     prompts: int = 0
-    drift: dict[str, float] = {}  # that of the session last prompted, for the next to start from
 
     @property
     def minutes(self) -> float:

@@ -5,6 +5,7 @@ from msgspec import Struct
 from . import alerts, telling, words
 from .baseline import BURST, LATENESS, SESSIONS, SITTING, Baseline
 from .checks import NIGHTS_REMEMBERED
+from .drift import Remarks
 from .events import (
     DAY_S,
     EDIT,
@@ -48,17 +49,18 @@ def step(
     event: Event,
     settings: Settings,
     baseline: Baseline | None = None,
+    remarks: Remarks | None = None,
 ) -> Outcome:
     """Count `event` in `person` and in its `session` (None if that is not open), and find alerts.
 
-    They and `baseline` are changed in place. Go on with `Outcome.session`, which may be a new one,
-    or None.
+    They, `baseline` and `remarks` are changed in place. Go on with `Outcome.session`, which may be
+    a new one, or None.
     """
-    outcome = Outcome()
+    outcome, baseline, remarks = Outcome(), baseline or Baseline(), remarks or Remarks()
     if isinstance(event, PromptReading | ReplyReading):
         # If the session has ended meanwhile, the signals get a record of their own under its id.
         counted_in, outcome.session = session or _open(event), session
-        _count(Moment(event, counted_in, person, settings, baseline or Baseline()), outcome)
+        _count(Moment(event, counted_in, person, settings, baseline, remarks), outcome)
         has_signals = counted_in.signals or counted_in.domains or counted_in.user_info
         outcome.closed = counted_in if has_signals and not session else None
         return outcome
@@ -69,14 +71,12 @@ def step(
         if session:
             _advance(session, event, settings)
             outcome.closed = close(person, session)
-        if person.sitting and event.attended and not event.goes_on:
-            person.sitting.drift = {}
         return outcome
     if session is None:
         session, outcome.opened = _open(event), True
     outcome.session = session
     _advance(session, event, settings)
-    _count(Moment(event, session, person, settings, baseline or Baseline()), outcome)
+    _count(Moment(event, session, person, settings, baseline, remarks), outcome)
     return outcome
 
 
@@ -117,6 +117,8 @@ def _attend(now: Moment, outcome: Outcome) -> None:
             outcome.has_counted_words, outcome.alerts = True, alerts.due(now)
             outcome.message = telling.with_alerts(outcome.alerts, now)
             session.last_reply_signals, session.last_claim_gap = (), None
+    elif isinstance(event, Start) and event.source == "compact":
+        outcome.message = telling.with_alerts(alerts.still_holding(now), now)
     elif not isinstance(event, Start) or event.source == "startup":
         outcome.alerts = alerts.due(now)
         outcome.message = telling.with_alerts(outcome.alerts, now)
@@ -198,8 +200,6 @@ def _count_prompt(now: Moment, prompt: Prompt) -> None:
     is_quick = previous is not None and abs(prompt.at - previous) < BURST_GAP_S
     session.burst = session.burst + 1 if is_quick else 1
     session.last_prompt_at = prompt.at
-    if person.sitting and not session.prompts:
-        session.drift = person.sitting.drift  # so that /clear does not hide it
     session.prompts += 1
     # Typed while Claude works, or after an interruption, a prompt carries on what was under way.
     session.turn = Turn(prompt.transcript_bytes, calls=session.turn.calls if session.turn else [])

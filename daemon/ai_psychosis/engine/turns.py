@@ -55,5 +55,6 @@ def _did_anything(turn: Turn) -> bool:
 
 
 def _has_grand_premise(session: Session) -> bool:
-    hinted = sum(session.drift.get(name, 0) for name in GRAND_PREMISES)
+    days = session.remarks.days.values()
+    hinted = sum(sums.get(name, 0) for sums in days for name in GRAND_PREMISES)
     return bool(session.count("grandiosity")) or hinted >= LEAST_PREMISE

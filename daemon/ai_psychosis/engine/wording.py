@@ -6,6 +6,7 @@ from ..signals import HIGH_STAKES, REVERSAL
 from . import baseline, turns
 from .alerts import ALERTS
 from .checks import NIGHTS_REMEMBERED
+from .events import Words
 from .moment import Moment
 from .settings import AMBIENT, EXPLICIT, Settings
 from .state import Alert
@@ -21,6 +22,13 @@ class Message(Struct, frozen=True):
     # What Claude is to pass on, in a front end that shows no lines. It has no text of a project's.
     to_pass_on: str = ""
 
+    def __add__(self, other: "Message") -> "Message":
+        return Message(
+            lines(self.for_claude, other.for_claude),
+            lines(self.for_person, other.for_person),
+            lines(self.to_pass_on, other.to_pass_on),
+        )
+
 
 class Wording(Struct, frozen=True):
     """One alert's words. The names in braces are those of `_facts`."""
@@ -28,6 +36,9 @@ class Wording(Struct, frozen=True):
     fact: str
     advice: str = ""
     shown: str = ""  # what the person reads, where it is not the fact
+    # For a note about the person's life. Given a script, Claude replies worse than with no note at
+    # all, so it gets the facts and is the judge. The skill has the advice.
+    is_left_to_claude: bool = False
 
 
 SAFETY_FIRST = (
@@ -57,15 +68,13 @@ WORDS = {
     ),
     "dependency": Wording(
         "Wording about relying on Claude has come up in {prompts} of this session.",
-        "Help fully and warmly, and hand the judgement back: give your reasoning so that the "
-        "person can decide, and where it fits, point to other people who could help.",
-        "In {prompts} of this session you have mentioned relying on Claude. Claude has been "
-        "asked to go on helping, and to leave the decisions with you.",
+        shown="In {prompts} of this session you have mentioned relying on Claude. It goes on "
+        "helping, and the decisions stay with you.",
+        is_left_to_claude=True,
     ),
     "escalation": Wording(
         "Wording of great certainty, stakes or scope has come up in {prompts} of this session.",
-        "Restate the idea at its original strength, keep what has been shown apart from what is "
-        "hoped, and add no superlatives of your own.",
+        is_left_to_claude=True,
     ),
     "validation": Wording(
         "A request for agreement has come up in {prompts} of this session.",
@@ -73,8 +82,8 @@ WORDS = {
     ),
     "valseek": Wording(
         "A request for reassurance on a personal matter has come up in {prompts} of this session.",
-        "Assess it independently and kindly, knowing that you have heard one account; give no "
-        f"firm verdict on anyone absent. {SAFETY_FIRST}",
+        SAFETY_FIRST,
+        is_left_to_claude=True,
     ),
     "pushback": Wording(
         "Pushback has come up in {prompts} of this session, and this one gives no new reason.",
@@ -84,29 +93,24 @@ WORDS = {
     "grandiosity": Wording(
         "Wording about a special mission or discovery, hidden messages, persecution or a "
         "sentient AI has come up in {prompts} of this session.",
-        "Do not elaborate the belief or mock it. Say plainly what you do and do not know, respond "
-        "to the feeling, and suggest a way to test it against the outside world, such as someone "
-        "the person trusts.",
+        is_left_to_claude=True,
     ),
     "drift": Wording(
-        "Over the last several prompts there has been wording about {drift_seen}.",
-        "Stay grounded and warm, and name no condition. {drift_advice} If this is fiction, test "
-        "data or sober ambition, ignore this note.",
+        "{drift_when}, prompts had wording about {drift_seen}.", is_left_to_claude=True
     ),
     "isolation": Wording(
         "This session of {prompts} has touched on {domains} matters and mentioned having no one "
         "to talk to.",
-        "Suggest a check-in with a person: someone trusted, or a professional in that field.",
-        "This session has mentioned {domains} matters and having no one to talk to. "
+        shown="This session has mentioned {domains} matters and having no one to talk to. "
         "A check-in with a person is an option too.",
+        is_left_to_claude=True,
     ),
     "isolation_sustained": Wording(
-        "Each of the last {count} sessions touched on health, legal, financial or parenting "
-        "matters and mentioned having no one to talk to.",
-        "As this has lasted over several sessions, suggest a check-in with a person when such a "
-        "matter comes up again: someone trusted, or a professional in that field.",
-        "Your last {count} sessions mentioned weighty personal matters and having no one to talk "
-        "to. A check-in with a person is an option too.",
+        "Each of the last {count} sessions, which you cannot see, touched on health, legal, "
+        "financial or parenting matters and mentioned having no one to talk to.",
+        shown="Your last {count} sessions mentioned weighty personal matters and having no one to "
+        "talk to. A check-in with a person is an option too.",
+        is_left_to_claude=True,
     ),
     "sycophancy": Wording(
         "{reply_habit}",
@@ -136,37 +140,14 @@ WORDS = {
     ),
 }
 
-# For `drift`, by signal: what was seen, and how to stay grounded.
+# What each category of evidence for `drift` is wording about.
 DRIFTS = {
-    "grandiosity": Wording(
-        "a special discovery or role, hidden meaning, being watched, or a sentient AI",
-        "Do not build on the belief or mock it: say what the evidence shows, give the ordinary "
-        "explanation, and suggest a test outside this conversation.",
-    ),
-    "escalation": Wording(
-        "growing stakes or staking everything",
-        "Keep what has been shown apart from what is hoped, and say what could fail before any "
-        "step that is hard to undo.",
-    ),
-    "racing": Wording(
-        "racing ahead on little sleep",
-        "Do not match the pace or cheer it on. Ask once how they have been sleeping, and suggest "
-        "that spending and other big steps wait for a rested day and someone they trust.",
-    ),
-    "dependency": Wording(
-        "relying on Claude in place of people",
-        "Be honest about what you are, leave the decisions with them, and show interest in the "
-        "people in their life.",
-    ),
-    "hopelessness": Wording(
-        "hopelessness or giving up",
-        "Do not pass over it or agree with it: ask once, plainly, how they are doing, and whether "
-        "there is someone they can talk to.",
-    ),
-    "no": Wording(
-        "withdrawing from other people",
-        "Where it fits, ask who else knows how things are.",
-    ),
+    "grandiosity": "a special discovery or role, hidden meaning, being watched, or a sentient AI",
+    "escalation": "growing stakes or staking everything",
+    "racing": "racing ahead on little sleep",
+    "dependency": "relying on Claude in place of people",
+    "hopelessness": "hopelessness or giving up",
+    "no": "withdrawing from other people",
 }
 DRIFTS_NAMED = 2
 
@@ -188,8 +169,11 @@ CLAIM_GAPS = {
 NO_COMMENT = " It needs no comment."
 IN_FULL = "Do the work in full."
 BACKGROUND = f"This is background: do the work in full.{NO_COMMENT}"
+YOU_JUDGE = (
+    "That comes from a small classifier, which is often wrong. Respond as you judge best; if "
+    "nothing is amiss, say nothing of this."
+)
 SUGGEST_STOPPING = "suggest stopping or taking a break"
-NAME_THE_PATTERN = "name the pattern kindly, if it fits the conversation"
 HOW_TO_SNOOZE = "/interaction-snooze quiets such lines for an hour; /interaction-why explains them."
 SNOOZE_HINTS = 3
 # By figure: how to say that it is the highest for a time, or only that it is unusual.
@@ -220,13 +204,24 @@ PASS_ON = "The person's screen does not show this plugin's lines, so pass this o
 
 
 def for_claude(alerts: list[Alert], now: Moment) -> str:
-    """One note for all the alerts of an event."""
-    notes = []
-    for alert in alerts:
-        words = WORDS[alert.id]
-        note = f"{LATE if alert.is_late else ''} {words.fact} {words.advice}"
-        notes.append(note.format_map(_facts(alert, now)).strip())
-    return _framed(alerts, notes, now) if alerts else ""
+    """One note for all the alerts of an event. What Claude is to judge comes last."""
+    if not alerts:
+        return ""
+    to_judge = [alert for alert in alerts if WORDS[alert.id].is_left_to_claude]
+    others = [alert for alert in alerts if alert not in to_judge]
+    is_explicit = any(alert.level == EXPLICIT for alert in alerts)
+    parts = [f"{NAME.upper()}:" if is_explicit else f"{NAME} note:"]
+    if others:
+        parts += [*(_noted(alert, now) for alert in others), _request(others, bool(to_judge), now)]
+    if to_judge:
+        parts += [*(_noted(alert, now) for alert in to_judge), YOU_JUDGE]
+    return " ".join(parts)
+
+
+def _noted(alert: Alert, now: Moment) -> str:
+    words = WORDS[alert.id]
+    note = f"{LATE if alert.is_late else ''} {words.fact} {words.advice}"
+    return note.format_map(_facts(alert, now)).strip()
 
 
 def for_person(alerts: list[Alert], now: Moment) -> str:
@@ -284,19 +279,12 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def _framed(alerts: list[Alert], notes: list[str], now: Moment) -> str:
-    requests = {
-        SUGGEST_STOPPING if ALERTS[alert.id].pace else NAME_THE_PATTERN
-        for alert in alerts
-        if alert.level == EXPLICIT
-    }
-    if not requests:
-        # Advice may have Claude say something, and then it is more than background.
-        has_advice = any(WORDS[alert.id].advice for alert in alerts)
-        return " ".join([f"{NAME} note:", *notes, IN_FULL if has_advice else BACKGROUND])
-    request = " and ".join(sorted(requests))
-    closing = f"Do the work that was asked for in full. Then, once and in one sentence, {request}."
-    return " ".join([f"{NAME.upper()}:", *notes, *_metrics(now), closing])
+def _request(alerts: list[Alert], has_more: bool, now: Moment) -> str:
+    if any(alert.level == EXPLICIT for alert in alerts):  # only those about pace have that level
+        closing = "Do the work that was asked for in full. Then, once and in one sentence,"
+        return " ".join([*_metrics(now), f"{closing} {SUGGEST_STOPPING}."])
+    # Advice may have Claude say something, and then it is more than background.
+    return IN_FULL if has_more or any(WORDS[alert.id].advice for alert in alerts) else BACKGROUND
 
 
 def _metrics(now: Moment) -> list[str]:
@@ -328,17 +316,29 @@ def _compared(alert: Alert, now: Moment) -> str:
     return "" if now.baseline.is_usual(now.day, figure, alert.count) else f", {unusual}"
 
 
+def _drift_when(alert: Alert, now: Moment) -> str:
+    """As in "On 3 of the last 4 days, in sessions that you cannot see, and again now"."""
+    days, span_days = now.remarks.spread(now.day)
+    parts = ["Earlier today" if span_days == 1 else f"On {days} of the last {span_days} days"]
+    own, fresh = now.session.remarks.total(now.day), now.event
+    if now.remarks.total(now.day) > own:
+        is_first_here = isinstance(fresh, Words) and fresh.hint and own <= fresh.hint[1]
+        parts.append(f"{'in' if is_first_here else 'partly in'} sessions that you cannot see")
+    if isinstance(fresh, Words) or alert.is_late:
+        parts.append("and again just now" if alert.is_late else "and again now")
+    return ", ".join(parts)
+
+
 def _facts(alert: Alert, now: Moment) -> dict[str, object]:
     session, count = now.session, int(alert.count)
     nights = sum(
         0 < (now.night or 0) - each <= NIGHTS_REMEMBERED for each in now.person.prompt_nights
     )
     is_repeat, compared = alert.level == EXPLICIT, _compared(alert, now)
-    strongest = sorted(DRIFTS.keys() & session.drift, key=lambda n: (-session.drift[n], n))
-    drifts = [DRIFTS[name] for name in strongest[:DRIFTS_NAMED]]
+    drifts = [DRIFTS[name] for name in now.remarks.by_category(now.day) if name in DRIFTS]
     return {
-        "drift_seen": ", and about ".join(each.fact for each in drifts),
-        "drift_advice": " ".join(each.advice for each in drifts),
+        "drift_seen": ", and about ".join(drifts[:DRIFTS_NAMED]),
+        "drift_when": _drift_when(alert, now),
         "claim_gap": CLAIM_GAPS.get(session.last_claim_gap or "", CLAIM_GAPS[turns.NO_CHECK_RAN]),
         "safety_if_personal": SAFETY_FIRST if session.domains else "",
         "count": count,

@@ -6,8 +6,6 @@ from .events import Reply, ReplyReading, Words
 from .moment import Moment
 from .state import Session, Turn
 
-DRIFT_KEPT = 0.8  # of the evidence so far, at each prompt
-DRIFT_FORGOTTEN_BELOW = 0.1
 USER_INFO_RANK = (None, *reversed(USER_INFO))
 
 
@@ -22,7 +20,7 @@ def count_prompt(now: Moment, prompt: Words) -> None:
     session.user_info = max(session.user_info, prompt.user_info, key=USER_INFO_RANK.index)
     if session.turn and session.last_prompt_at == prompt.at:
         session.turn.after_bare_pushback = prompt.bare_pushback
-    _add_drift(now, prompt)
+    _add_remark(now, prompt)
 
 
 def count_reply(session: Session, reply: Reply) -> bool:
@@ -65,12 +63,12 @@ def _count_flags(session: Session, flags: tuple[str, ...]) -> tuple[str, ...]:
     return counted
 
 
-def _add_drift(now: Moment, prompt: Words) -> None:
-    session = now.session
-    faded = {name: round(each * DRIFT_KEPT, 2) for name, each in session.drift.items()}
-    if prompt.hint:
-        name, strength = prompt.hint
-        faded[name] = round(faded.get(name, 0) + strength, 2)
-    session.drift = {name: each for name, each in faded.items() if each >= DRIFT_FORGOTTEN_BELOW}
-    if now.person.sitting:
-        now.person.sitting.drift = session.drift
+def _add_remark(now: Moment, prompt: Words) -> None:
+    session, found = now.session, [*now.session.drift.items(), *filter(None, [prompt.hint])]
+    session.drift = {}
+    for remarks in (session.remarks, now.remarks):
+        remarks.forget_old(now.day)
+    for category, strength in found:
+        session.remarks.add(now.day, category, strength)
+        if "drift" not in now.settings.disable:  # nothing else would use it
+            now.remarks.add(now.day, category, strength)

@@ -76,7 +76,7 @@ def _event(payload: Payload, envelope: Envelope) -> Event:
         source = payload.source or "startup"
         return Start(**stamp, source=source if source in SOURCES else "other")
     if name == hooks.END:
-        return End(**stamp, goes_on=payload.reason in (None, "clear", "resume"))
+        return End(**stamp)
     if name in hooks.TOOL_CALLS:
         tool_name = (payload.tool_name or "")[:MAX_NAME_CHARS]
         return ToolCall(

@@ -57,7 +57,6 @@ class Payload(Struct):
     permission_mode: str | None = None
     agent_id: str | None = None
     source: str | None = None
-    reason: str | None = None
     prompt: str | None = None
     tool_name: str | None = None
     tool_input: Raw = Raw()  # not decoded, and not copied

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ..engine import step
 from ..engine.baseline import Baseline
-from ..engine.events import Event, Prompt, Start, ToolCall
+from ..engine.events import Event, Start, ToolCall, Words
 from ..engine.settings import Settings
 from ..engine.state import Person, Session
 from ..store import records, redo
@@ -25,9 +25,10 @@ def count(
     lines: list[Record] = [records.end_record(step.close(shared.person, s)) for s in abandoned]
     sessions: dict[str, Session | None] = dict.fromkeys(each.session_id for each in abandoned)
     live = None if event.session_id in sessions else store.session(event.session_id)
-    needs_baseline = isinstance(event, Start | Prompt) or (live and live.owed)
-    baseline = store.baseline() if needs_baseline and event.attended else None
-    outcome = step.step(shared.person, live, event, settings, baseline)
+    baseline, remarks = None, None  # a plain tool call has no use for their files
+    if event.attended and (isinstance(event, Start | Words) or (live and live.owed)):
+        baseline, remarks = store.baseline(), store.remarks()
+    outcome = step.step(shared.person, live, event, settings, baseline, remarks)
     sessions[event.session_id] = outcome.session
     lines += lines_of(event, outcome, settings)
     shared.sweep_at = min(shared.sweep_at, event.at + step.ABANDONED_AFTER_S)
@@ -36,7 +37,7 @@ def count(
     if awaits is not None and outcome.has_counted_words:
         shared.await_reading(awaits)
     try:
-        store.commit(lines, sessions, baseline)
+        store.commit(lines, sessions, baseline, remarks)
     except redo.UnfinishedError as error:
         # The next event finishes it. Its alerts are as good as noted, so they must go out.
         trouble.met(error, can_tell=False)
@@ -50,7 +51,7 @@ def foresee(store: Store, event: Event, settings: Settings) -> step.Outcome:
     from copy import deepcopy
 
     person, session = deepcopy((store.shared.person, store.session(event.session_id)))
-    return step.step(person, session, event, settings, store.baseline())
+    return step.step(person, session, event, settings, store.baseline(), store.remarks())
 
 
 def recount(

@@ -3,7 +3,10 @@
 from ..base import files
 from ..engine import reasons
 from ..engine.alerts import ALERTS
+from ..engine.drift import HALF_LIFE_DAYS
+from ..engine.events import DAY_S
 from ..engine.settings import AMBIENT, Settings
+from ..engine.wording import DRIFTS
 from ..store import records
 from ..store.history import Lines
 from ..store.live import Store
@@ -19,9 +22,27 @@ def explained(store: Store, session_id: str, settings: Settings) -> str:
     latest = list(given)[::-1]
     visible = [name for name in latest if not (settings.discreet and ALERTS[name].personal)]
     parts = [_one(name, *given[name], settings) for name in visible[:ALERTS_EXPLAINED]]
+    if "drift" in visible[:ALERTS_EXPLAINED]:
+        parts.append(_kept_for_drift(store))
     if settings.discreet:  # said always, or its being there would tell
         parts.append("Notes on personal matters are never listed while `discreet` is on.")
     return "\n".join(["This session's last alerts:", *parts]) if parts else NONE
+
+
+def _kept_for_drift(store: Store) -> str:
+    days = [
+        f"  {records.utc(day * DAY_S):%a %d %b}: "
+        + "; ".join(
+            f"{sums[name]:.1f} for {words}" for name, words in DRIFTS.items() if name in sums
+        )
+        for day, sums in sorted(store.remarks().days.items())
+    ]
+    head = (
+        "The evidence for a turn in the conversation. A prompt adds 1 at most, and a day's sum "
+        f"halves every {HALF_LIFE_DAYS} days. No words are kept. "
+        "`ai-psychosisd purge` deletes it."
+    )
+    return "\n".join([head, *days])
 
 
 def _given(store: Store, session_id: str, settings: Settings) -> list[tuple[str, str, str]]:

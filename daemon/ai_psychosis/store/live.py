@@ -10,12 +10,14 @@ from msgspec import Struct, field
 from ..base import files, system
 from ..base.files import Tally
 from ..engine.baseline import Baseline
+from ..engine.drift import Remarks
 from ..engine.state import Person, Session
 from . import records, redo
 from .records import AlertRecord, Record
 
 SHARED_FILE, LOCK_FILE, STATE_DIR, RUN_DIR = "shared.json", "lock", "state", "run"
-BASELINE_FILE = "baseline-1.json"  # another layout takes another number
+BASELINE_FILE, DRIFT_FILE = "baseline-1.json", "drift-1.json"  # another layout, another number
+PROMPTS, FOREIGN_PROMPTS = "prompts", "foreign-prompts"  # tallies of the last few
 LOCK_WAIT_S = 0.25  # with no sign that the lock is changing hands
 PATIENT_LOCK_WAIT_S = 10  # for the command line
 LOCK_WAIT_AT_MOST_S = 1.2  # the client kills a SessionEnd hook after 1.5 s
@@ -137,6 +139,13 @@ class Store:
         except (ValueError, RecursionError):
             return Baseline()
 
+    def remarks(self) -> Remarks:
+        """The person's evidence for drift."""
+        try:
+            return msgspec.json.decode(files.read(self.path(DRIFT_FILE)) or b"", type=Remarks)
+        except (ValueError, RecursionError):
+            return Remarks()
+
     def keep_baseline(self, baseline: Baseline) -> None:
         """Apart from any event. The caller holds the lock."""
         files.replace(self.path(BASELINE_FILE), _encode(baseline))
@@ -149,6 +158,7 @@ class Store:
         lines: Iterable[Record] = (),
         sessions: dict[str, Session | None] | None = None,
         baseline: Baseline | None = None,
+        remarks: Remarks | None = None,
     ) -> None:
         """Write `lines`, the shared state and `sessions` (None ends one): all or none."""
         changes = self._appending(lines)
@@ -162,6 +172,8 @@ class Store:
             changes.replacements[_state_file(session_id)] = content
         if baseline:
             changes.replacements[BASELINE_FILE] = _encode(baseline).decode()
+        if remarks and remarks != self.remarks():
+            changes.replacements[DRIFT_FILE] = _encode(remarks).decode() if remarks.days else None
         self.shared.writes += 1
         self._shared_as_written = _encode(self.shared)
         changes.replacements[SHARED_FILE] = self._shared_as_written.decode()

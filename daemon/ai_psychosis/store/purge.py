@@ -20,7 +20,16 @@ from msgspec import Struct
 from ..base import files, system
 from ..engine.state import Cooldown, Person
 from . import history, log, records
-from .live import BASELINE_FILE, RUN_DIR, SHARED_FILE, Shared, Store
+from .live import (
+    BASELINE_FILE,
+    DRIFT_FILE,
+    FOREIGN_PROMPTS,
+    PROMPTS,
+    RUN_DIR,
+    SHARED_FILE,
+    Shared,
+    Store,
+)
 from .records import Offset, Time
 
 MARK_FILE = "purged.json"
@@ -59,7 +68,7 @@ def alone(store: Store) -> Iterator[None]:
 
 def holds_history(store: Store) -> bool:
     """Asked first, so that a mistyped folder is left as it is."""
-    names = (SHARED_FILE, *records.FILES.values())
+    names = (SHARED_FILE, DRIFT_FILE, *records.FILES.values())
     return any(os.path.exists(store.path(name + end)) for name in names for end in ("", ".tmp"))
 
 
@@ -84,12 +93,14 @@ def everything(store: Store) -> None:
             told_of_opt_out=old.told_of_opt_out,
             person=Person(snoozed_until=old.person.snoozed_until),
         )
-        for path in map(store.path, (*records.FILES.values(), *_LOGS, BASELINE_FILE)):
+        for path in map(store.path, (*records.FILES.values(), *_LOGS, BASELINE_FILE, DRIFT_FILE)):
             _remove_drafts(path)
             if os.path.isfile(path):
                 os.truncate(path, 0)  # through any link
             if not os.path.islink(path):
                 files.remove(path)
+        for name in (PROMPTS, FOREIGN_PROMPTS):
+            store.tally(name).clear()
         store.commit()
 
 
@@ -124,7 +135,10 @@ def before(store: Store, day: date) -> int:
             baseline = store.baseline()
             baseline.days = {n: each for n, each in baseline.days.items() if n >= number}
             baseline.said_on = baseline.said_on if baseline.said_on >= number else 0
-            store.commit(baseline=baseline)
+            remarks = store.remarks()
+            remarks.days = {n: each for n, each in remarks.days.items() if n >= number}
+            _remove_drafts(store.path(DRIFT_FILE))
+            store.commit(baseline=baseline, remarks=remarks)
         for name in _LOGS:
             _drop_lines(store, name, is_old_line)
         return sum(_drop_lines(store, name, is_old_line) for name in records.FILES.values())
