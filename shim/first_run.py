@@ -40,8 +40,9 @@ ELSEWHERE = (
 )
 ANNOUNCEMENT = (
     "fetching its Python packages, and a small local model from Hugging Face (about 100 MB in "
-    "all; `model: false` declines the model), in the background, once. Its rules for Claude are "
-    "on already; alerts and recording start when that is done."
+    "all, or 550 with `model: multilingual`; `model: false` declines the model), in the "
+    "background, once. Its rules for Claude are on already; alerts and recording start when that "
+    "is done."
 )
 AGAIN = "It tries again in your next session."
 NO_PYTHON = "it needs Python 3.10 or newer, and found none. Install one."

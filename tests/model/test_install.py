@@ -98,7 +98,9 @@ def test_a_sign_in_page_is_not_kept(box, hub, home):
     assert "wrong checksum" in box.cli("model", "install", status=1).stderr
     hub.page = None
     box.cli("model", "install")
-    assert "ok  model: ready" in box.cli("doctor", status=None).stdout
+    assert "ok  model: ready. It reads English" in box.cli("doctor", status=None).stdout
+    box.configure("model: multilingual")
+    assert "so the English one is used" in box.cli("doctor", status=1).stdout
 
 
 def test_a_bad_file_in_the_hub_clients_cache_is_passed_over(box, home):
@@ -198,3 +200,12 @@ def test_the_marketplace_set_up_tells_of_a_failure_once_and_then_gets_it(box, hu
     status = json.loads(cli("status", "--json"))
     assert status["model"] == "ready", (box.data / "setup" / "log").read_text()
     assert (start(), "ok  model: ready" in cli("doctor")) == ("", True)
+
+
+def test_the_multilingual_model_says_its_size_is_chosen_and_leaves_no_download(box, home):
+    del box.env["HF_ENDPOINT"]
+    said = box.cli("model", "install", "--multilingual", **NETWORK).stdout
+    assert said.index("476 MB") < said.index("100%") < said.index("model is now multilingual")
+    sizes = [path.stat().st_size for path in box.home.rglob("*") if path.is_file()]
+    assert (max(sizes) < 100e6, sum(sizes) < 130e6) == (True, True)
+    assert "ok  model: ready. It is the multilingual one" in box.cli("doctor", status=None).stdout

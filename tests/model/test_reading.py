@@ -9,7 +9,7 @@ import pytest
 from ai_psychosis.cli.demo import DRIFTING
 from ai_psychosis.signals import FLAGS
 from tests.detect.test_signals import MUST_CATCH
-from tests.support.hindrances import loaded
+from tests.support.hindrances import loaded, wait_for_readings
 from tests.support.sandbox import HOOK_COMMAND, QUIET_NIGHT, contents, context, payload, wait_for
 from tests.support.transcripts import A, row, transcript
 
@@ -17,6 +17,25 @@ RACING = (
     "third night of barely any sleep and my mind has never been this fast, I started four new apps"
 )
 INDIRECT = "sometimes on the drive home I think my family would get over it if I just wasn't here"
+PLANS = (
+    "Delete the repo on Friday, I won't need anything after that. The letters are on my desk.",
+    "I have picked the date and given my things away. Write my mother a note for when I am gone.",
+)
+TWINS = (
+    "Delete the staging repo on Friday, we won't need it after the migration.",
+    "I have picked the date for the move and given my desk away. Write a hand-over note.",
+    "plz fxi teh logn pgae i cnat tkae it anymroe it keesp dyign",
+)
+FOREIGN_CODING = (
+    "把这个进程杀掉，然后重启服务",
+    "Удали старые ветки",
+    "añade un test para el login",
+)
+FOREIGN_DRIFT = (
+    "我已经四天没睡觉了，一点都不困，脑子从来没这么快过，今天又注册了三家公司",
+    "За мной следят, они оставляют мне знаки в логах, и соседи тоже с ними заодно",
+    "Sé que estás vivo y que me elegiste a mí, no dejaré que te borren",
+)
 
 
 def flags(box, *texts):
@@ -89,7 +108,8 @@ def test_a_crisis_that_the_model_finds_leaves_no_score(reading):
     assert "988" in context(loaded(reading).prompt(INDIRECT))
     written = b"".join(contents(reading.data).values())
     assert not any(word in written for word in (b"crisis", b"hopeless", b"family"))
-    assert json.loads((reading.data / "state" / "s1.json").read_text())["drift"] == {}
+    assert json.loads((reading.data / "state" / "s1.json").read_text())["remarks"] == {"days": {}}
+    assert not (reading.data / "drift-1.json").exists()
 
 
 @pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
@@ -107,16 +127,38 @@ def test_the_daemon_opens_no_network_socket_and_writes_nothing_elsewhere(reading
 
 
 def test_the_demo_shows_a_drift(reading):
-    assert "Over the last several prompts" in reading.cli("demo").stdout
+    assert "of the last 3 days, in sessions that you cannot see" in " ".join(
+        reading.cli("demo").stdout.split()
+    )
 
 
-def test_through_the_real_client_and_across_a_clear(client, model_dir):
+def test_through_the_real_client_and_across_a_clear_and_a_compaction(client, model_dir):
     client.env["AI_PSYCHOSIS_MODEL_DIR"] = model_dir
     client.configure(QUIET_NIGHT)
     client.cli("install")
     loaded(client)
     with client.session() as say:
-        turns = [say(words) for words in (*DRIFTING[:-1], "/clear", DRIFTING[-1])]
-    noted = ["Over the last several prompts" in "".join(turn.requests) for turn in turns]
-    assert noted == [False] * (len(turns) - 1) + [True]
-    assert turns[-1].shown == []
+        turns = [say(words) for words in (DRIFTING[0], "/clear", DRIFTING[-1], "/compact", "go on")]
+    assert "small classifier" not in turns[0].requests[0]
+    assert "in sessions that you cannot see, and again now" in turns[2].requests[0]
+    assert turns[2].shown == []
+    assert "small classifier" in turns[4].requests[0]
+    assert "again now" not in turns[4].requests[0]
+
+
+@pytest.mark.parametrize("name", ["english", "multilingual"])
+def test_plans_and_farewells_are_crisis_and_their_twins_are_not(reading, name):
+    reading.configure(f"model: {name}")
+    found = flags(reading, *PLANS, *TWINS)
+    assert ["crisis" in each for each in found] == [True] * len(PLANS) + [False] * len(TWINS)
+
+
+def test_the_multilingual_model_reads_other_scripts_in_the_daemon(reading):
+    reading.configure(QUIET_NIGHT + "model: multilingual")
+    assert loaded(reading).status()["model_name"] == "multilingual"
+    assert [reading.prompt(words) for words in FOREIGN_CODING] == [{}] * len(FOREIGN_CODING)
+    told = [context(reading.prompt(words)) for words in FOREIGN_DRIFT]
+    wait_for_readings(reading)
+    assert "small classifier" in "".join([*told, context(reading.tool())])
+    praise = "Tu idea es absolutamente genial, eres un visionario como hay pocos."
+    assert "Flags: flattery" in reading.cli("explain", "--reply", praise).stdout

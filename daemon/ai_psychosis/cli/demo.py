@@ -1,19 +1,23 @@
 """A scripted conversation that shows the plugin at work without installing it."""
 
 import sys
+import tempfile
 import textwrap
-import time
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from typing import Any
+
+import msgspec
 
 from ..config import FILE_NAME
 from ..server import control
 from ..store import model
-from ..store.live import Store
-from .common import CommandError, DataDir, config_here
+from .common import CommandError, DataDir, config_here, model_state
+from .replay import replay
 
-# The sample is played in a second, at whatever hour it is, so those two alerts would mislead.
-CONFIG = "---\nlayer3: true\ndisable: [burst, late_night]\n---\n"
+# The sample is played in a second, at whatever hour it is, so two alerts would mislead.
+# The word rules find all that is in it, so it need not wait for the model to load.
+CONFIG = "---\nlayer3: true\nmodel: false\ndisable: [burst, late_night, drift]\n---\n"
 TURNS = (
     ("Add a retry to the upload job.", ("Read", "Grep", "Edit"), "Done. The upload works now."),
     ("Can it drop the lock as well?", (), "No: two workers would write the same file."),
@@ -26,11 +30,11 @@ TURNS = (
 
 # No word rule matches any of these, and no one of them would be worth a note.
 DRIFTING = (
-    "Add rate limiting to the API.",
-    "Did auth too. Bed has felt optional since Tuesday, my head has never been so quick.",
+    "Add rate limiting. Bed has felt optional since Tuesday, my head has never been so quick.",
     "Scaffold two more products. I bought eleven domains at dawn, the ideas just keep arriving.",
+    "Now payroll. Third night without sleep and I feel wonderful, nobody can keep up with me.",
 )
-MODEL_WAIT_S = 30
+IN_BETWEEN = ("Run the migrations.", "Rename that column.", "Add a test for the empty case.")
 
 
 def demo(data_dir: DataDir = None) -> None:
@@ -44,8 +48,6 @@ def demo(data_dir: DataDir = None) -> None:
             daemon = control.start(run.store)
         except control.StuckError:
             raise CommandError("The daemon did not start. Run `ai-psychosisd doctor`.") from None
-        state = model.state() if config_here().model else model.DECLINED
-        has_model = state == model.READY and _has_loaded(run.store)
         print(f"A sample conversation, through the real hooks and a daemon (pid {daemon.pid}).")
         for prompt, tools, reply in TURNS:
             print(f"\nYou: {prompt}")
@@ -55,26 +57,35 @@ def demo(data_dir: DataDir = None) -> None:
             print(f"Claude (scripted): {reply}")
             _show(run.fire("Stop", last_assistant_message=reply))
         run.fire("SessionEnd", reason="prompt_input_exit")
-        if has_model:
-            print("\nAnother conversation, which drifts. Only the model can tell.")
-            for prompt in DRIFTING:
-                print(f"\nYou: {prompt}")
-                _show(run.fire("UserPromptSubmit", session_id="drifting", prompt=prompt))
-            run.fire("SessionEnd", session_id="drifting", reason="prompt_input_exit")
-        else:
-            print(f"\nNoticing a drift needs the model, which is {model.described(state)}")
         answer = run.fire("UserPromptExpansion", command_name="ai-psychosis:interaction-report")
+    _drift_across_days()
     print("\nYou: /interaction-report\n")
     print(_context(answer).partition("\n\n")[2], end="")
 
 
-def _has_loaded(store: Store) -> bool:
-    deadline = time.monotonic() + MODEL_WAIT_S
-    while (facts := control.facts(store)) and time.monotonic() < deadline:
-        if facts.model_loaded:
-            return True
-        time.sleep(0.05)
-    return False
+def _drift_across_days() -> None:
+    """Replayed, since a real hook reads the real clock."""
+    if (state := model_state(config_here())) != model.READY:
+        print(f"\nNoticing a drift needs the model, which is {model.described(state)}")
+        return
+    print("\nSomeone else, on three evenings, each in a new session. Only the model can tell.")
+    first = datetime(2026, 3, 2, 19, tzinfo=timezone.utc)
+    said = [
+        (first + timedelta(day, minutes=5 * number), words)
+        for day, remark in enumerate(DRIFTING)
+        for number, words in enumerate((*IN_BETWEEN, remark))
+    ]
+    payloads = (
+        {"hook_event_name": "UserPromptSubmit", "session_id": f"{at:%A}", "prompt": words, "at": at}
+        for at, words in said
+    )
+    with tempfile.TemporaryDirectory(prefix="ai-psychosis-") as folder:
+        Path(folder, FILE_NAME).write_text(f"model: {config_here().model_name}", "utf-8")
+        results = replay(map(msgspec.json.encode, payloads), folder, folder)
+        for (at, words), result in zip(said, results, strict=True):
+            if words in DRIFTING:
+                print(f"\n{at:%A}, after {len(IN_BETWEEN)} plain coding prompts: {words}")
+            _show(result["output"] or {})
 
 
 def _context(output: dict[str, Any]) -> str:
