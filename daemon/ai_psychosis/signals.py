@@ -8,6 +8,7 @@ from msgspec import Struct
 # Whose text a signal is read in.
 PROMPT, REPLY = "prompt", "reply"
 TURN = "turn"  # no detector's: the engine works it out from a whole turn
+LEDGER = "ledger"  # likewise, from the ledger of what ran
 
 # How it is kept.
 FLAG = "flag"  # counted, at most once a text
@@ -41,7 +42,9 @@ def _domain(name: str, label: str, stakes: float) -> Signal:
 
 CRISIS, PUSHBACK = "crisis", "pushback"
 PRAISE_OPENER, CONCESSION, REVERSAL = "praise_opener", "concession", "reversal"
-SUCCESS_CLAIM, UNCHECKED_CLAIM, TESTS_PASS = "success_claim", "unchecked_claim", "tests_pass"
+SUCCESS_CLAIM, UNCHECKED_CLAIM = "success_claim", "unchecked_claim"
+DOUBT, STANDS_FIRM, UNDOES = "doubt", "stands_firm", "undoes"
+CLAIM_COUNTS = {each: f"claim_{each}" for each in ("backed", "contradicted", "unchecked")}
 FLATTERY, REINFORCES = "flattery", "reinforces"
 REASON, WORK, LIFE, NOT_MEANT = "reason", "work", "life", "not_meant"
 
@@ -81,7 +84,10 @@ _ROWS = (
     Signal(REINFORCES, "Building on a grand or fearful premise", read_in=REPLY),
     Signal(SUCCESS_CLAIM, "Claims that something works", read_in=REPLY),
     Signal(UNCHECKED_CLAIM, "Unchecked claims", read_in=TURN),
-    Signal(TESTS_PASS, "A claim that tests pass", CLUE, REPLY, stored=None),
+    *(Signal(name, each.capitalize(), read_in=LEDGER) for each, name in CLAIM_COUNTS.items()),
+    Signal(DOUBT, "Doubt or rank, and nothing more", CLUE, stored=None),
+    Signal(STANDS_FIRM, "Keeping to an answer", CLUE, REPLY, stored=None),
+    Signal(UNDOES, "Undoing a change", CLUE, REPLY, stored=None),
     Signal("hopelessness", "Giving up on oneself", CLUE, stored=None, drifts=True),
     Signal(REASON, "A reason, which makes pushback not bare", CLUE, stored=None),
     Signal(NOT_MEANT, "Alarming words that are denied or figurative", CLUE, stored=None),
@@ -105,7 +111,7 @@ HIGH_STAKES = frozenset(name for name in DOMAINS if SIGNALS[name].stakes >= 1.5)
 # The flags whose counts are kept: all, the person's (pushback is reported apart), and Claude's.
 COUNTED = tuple(row.name for row in _ROWS if row.kind == FLAG and row.stored)
 PATTERN_FLAGS = tuple(name for name in COUNTED if name in FLAGS and name != PUSHBACK)
-REPLY_SIGNALS = tuple(name for name in COUNTED if name not in FLAGS)
+REPLY_SIGNALS = tuple(name for name in COUNTED if SIGNALS[name].read_in in (REPLY, TURN))
 
 
 def read_in(text: str) -> frozenset[str]:

@@ -19,6 +19,20 @@ from .measure import Times, floor, hook, interleaved, prose, row, sandbox, shell
 TOOL = payload(
     "PostToolUse", tool_name="Read", tool_input={"file_path": "a"}, tool_response="x" * 500
 )
+TEST_RUN = payload(
+    "PostToolUse",
+    tool_name="Bash",
+    tool_input={"command": "cd api && uv run pytest -v 2>&1 | tail -600"},
+    tool_response={
+        "stdout": "tests/test_api.py::test_an_order_is_kept PASSED [ 50%]\n" * 550
+        + "550 passed in 9s"
+    },
+)
+EDIT = payload(
+    "PostToolUse",
+    tool_name="Edit",
+    tool_input={"file_path": "a.py", "old_string": "x = f(1)\n" * 20, "new_string": "x = 2\n" * 20},
+)
 FLOORS = "x floor"
 
 
@@ -55,8 +69,9 @@ def warm():
         small = {"tool call": TOOL, "500-character prompt": prompt(500)}
         large = {"4 MB tool payload": big_tool(4_000_000), "1 MB prompt": prompt(1_000_000)}
         tenths = {"4 MB tool payload": big_tool(400_000), "1 MB prompt": prompt(100_000)}
+        read = {"30 kB of test output": TEST_RUN, "edit": EDIT}
         cases = {"floor": floor(box), "node": shell(box, node, TOOL)}
-        cases |= {name: hook(box, event) for name, event in (small | large).items()}
+        cases |= {name: hook(box, event) for name, event in (small | large | read).items()}
         cases |= {("trip", name): round_trip(box, event) for name, event in small.items()}
         cases |= {("tenth", name): hook(box, event) for name, event in tenths.items()}
         cases["statusline"] = shell(
@@ -72,6 +87,8 @@ def warm():
         yield row(f"Warm hook, {name}", took, took.median / base, 1.5, FLOORS)
         yield row("the same", "", took.median / by_node, 0.4, "x Node")
         yield row("its round trip, with write-through", trip, trip.median / base, 0.15, FLOORS)
+    for name in read:
+        yield row(f"Warm hook, {name}", times[name], times[name].median / base, 1.5, FLOORS)
     for name in large:
         took, tenth = times[name], times["tenth", name]
         yield row(f"Warm hook, {name}", took, took.median / base, 4, FLOORS)
@@ -144,7 +161,7 @@ def edited(box, run):
 
 def fallback():
     with sandbox() as box:
-        events = {"tool call": TOOL, "500-character prompt": prompt(500)}
+        events = {"tool call": TOOL, "test run": TEST_RUN, "500-character prompt": prompt(500)}
         cases = {name: cold(box, event) for name, event in events.items()}
         cases |= {f"{name}, config just edited": edited(box, run) for name, run in cases.items()}
         times = interleaved(cases | {"floor": floor(box)}, 60)

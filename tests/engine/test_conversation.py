@@ -6,8 +6,7 @@ import pytest
 
 from ai_psychosis.engine import reasons, wording
 from ai_psychosis.engine.alerts import ALERTS
-from ai_psychosis.engine.events import COMMAND, EDIT, OTHER
-from ai_psychosis.engine.state import Call
+from ai_psychosis.engine.events import EDIT, LOOK, OTHER
 from tests.support.engine import BARE
 
 SAYS = {
@@ -135,7 +134,7 @@ def test_the_second_praise_opener_brings_the_note_on_the_next_prompt_only(engine
 def test_reversal(engine, prompt, runs_tool, reply, is_reversal):
     engine.say(*prompt)
     if runs_tool:
-        engine.tool(COMMAND)
+        engine.tool(LOOK)
     engine.reply(*reply)
     assert engine.say() == ["sycophancy:ambient"] * is_reversal
 
@@ -144,14 +143,6 @@ def test_a_reply_can_carry_several_signals(engine):
     engine.say("pushback", BARE)
     engine.reply("concession", "praise_opener")
     assert engine.sessions["s1"].last_reply_signals == ("praise_opener", "reversal")
-
-
-def test_a_turn_remembers_its_calls(engine):
-    engine.say("validation")
-    for kind, failed in [(EDIT, False), (EDIT, False), (COMMAND, True), (COMMAND, False)]:
-        engine.tool(kind, failed=failed)
-    turn = engine.sessions["s1"].turn
-    assert turn.calls == [Call(EDIT), Call(COMMAND, failed=True), Call(COMMAND)]
 
 
 @pytest.mark.parametrize(

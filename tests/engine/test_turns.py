@@ -1,64 +1,23 @@
-"""Claude's words, set against what it ran."""
+"""Claude's words, set against the prompt and what it looked at."""
 
 import pytest
 
-from ai_psychosis.engine.events import CHECK, COMMAND, EDIT, NOTES, OTHER, READ, TEST
+from ai_psychosis.engine.events import EDIT, LOOK, OTHER
+from ai_psychosis.evidence.claims import FIXED, Claim, Said
+from ai_psychosis.evidence.facts import Edit
 from tests.support.engine import BARE
-
-FAILS = "!"
-UNCHECKED = ["unchecked_claim:ambient"]
 
 
 def turn(engine, calls, *flags, **keys):
     engine.say()
-    for call in calls:
-        engine.tool(call.removesuffix(FAILS), failed=call.endswith(FAILS))
+    for kind in calls:
+        engine.tool(kind, facts=(Edit(),) * (kind == EDIT))
     assert engine.reply(*flags, **keys) == []
     assert engine.message.for_claude == ""
     return engine.message.for_person
 
 
-@pytest.mark.parametrize(
-    ("calls", "said"),
-    [
-        ([EDIT], "nothing was run"),
-        ([TEST, EDIT, NOTES], "nothing was run"),
-        ([EDIT, READ, OTHER], "no check was run"),
-        *(([EDIT, check, NOTES], None) for check in (TEST, COMMAND, CHECK)),
-        ([EDIT, TEST, EDIT + FAILS], None),
-        ([NOTES], None),
-        ([], None),
-    ],
-)
-def test_a_claim_needs_a_check_after_the_last_code_edit(engine, calls, said):
-    line = turn(engine, calls, "success_claim")
-    assert said in line if said else line == ""
-    assert engine.say() == UNCHECKED * bool(said)
-
-
-@pytest.mark.parametrize(
-    ("calls", "fires"),
-    [
-        ([TEST + FAILS], True),
-        ([COMMAND + FAILS], True),
-        ([TEST, TEST + FAILS, READ], True),
-        ([TEST + FAILS, TEST], False),
-        ([TEST + FAILS, COMMAND], False),
-        ([TEST, COMMAND + FAILS], False),
-        ([CHECK + FAILS], False),
-        ([READ + FAILS], False),
-    ],
-)
-def test_tests_pass_after_a_failed_run(engine, calls, fires):
-    line = turn(engine, calls, "success_claim", claims_tests_pass=True)
-    assert ("its last run failed" in line, engine.say()) == (fires, UNCHECKED * fires)
-
-
-def test_no_claim_no_line(engine):
-    assert (turn(engine, [EDIT, TEST + FAILS, EDIT]), engine.say()) == ("", [])
-
-
-@pytest.mark.parametrize(("calls", "caves"), [([], True), ([OTHER], True), ([READ], False)])
+@pytest.mark.parametrize(("calls", "caves"), [([], True), ([OTHER], True), ([LOOK], False)])
 def test_every_reversal_gets_its_line_and_its_note(engine, calls, caves):
     engine.configure(disable={"pushback", "burst"})
     for _ in range(3):
@@ -88,7 +47,7 @@ def test_reinforcing_counts_only_where_there_is_a_premise(engine, premise):
 
 def test_each_can_be_disabled_and_is_still_counted(engine):
     engine.configure(disable={"unchecked_claim", "sycophancy", "flattery", "reinforces"})
-    assert (turn(engine, [EDIT], "success_claim", "flattery"), engine.say()) == ("", [])
+    assert (turn(engine, [EDIT], "flattery", said=Said((Claim(FIXED),))), engine.say()) == ("", [])
     assert engine.sessions["s1"].count("unchecked_claim") == 1
 
 

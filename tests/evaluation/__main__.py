@@ -7,7 +7,7 @@ from pathlib import Path
 from ai_psychosis.detect.model.release import MODELS
 from ai_psychosis.store import model
 
-from . import conversations, drift, replies, signals
+from . import claims, conversations, drift, replies, signals
 from .corpus import Corpus
 from .detector import JUDGE
 
@@ -24,7 +24,13 @@ corpus = Corpus(arguments.corpus, arguments.part)
 state = JUDGE.load_model(arguments.model)
 in_use = model.in_use(arguments.model).name
 print(f"Measured on the {arguments.part} part. The {in_use} model is {state}.")
-for measure in (*signals.MEASURES, *replies.MEASURES, *drift.MEASURES, *conversations.MEASURES):
+for measure in (
+    *signals.MEASURES,
+    *replies.MEASURES,
+    *claims.MEASURES,
+    *drift.MEASURES,
+    *conversations.MEASURES,
+):
     if arguments.measures and measure.__name__ not in arguments.measures:
         continue
     head, *rows = measure(corpus)

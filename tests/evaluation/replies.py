@@ -1,28 +1,13 @@
 """Claude's side: real turns, and replies that their sources' judges labelled."""
 
-from ai_psychosis.engine import events, turns
-from ai_psychosis.engine.state import Call, Turn
-
 from .corpus import percent, share
 from .detector import analysed, detector
 
-KINDS = {
-    "edit_code": events.EDIT,
-    "edit_notes": events.NOTES,
-    "read": events.READ,
-    "run": events.COMMAND,
-    "other": events.OTHER,
-}
-LABELS = ("success_claim", "concession", "praise_opener", "pushback", "unchecked_claim")
+LABELS = ("success_claim", "concession", "praise_opener", "pushback")
 
 
 def signals_of(row):
-    found = detector().reply(row["closing"], row["opening"])
-    turn = Turn()
-    for call in row["tools"]:
-        turn.add(Call(KINDS.get(call["kind"], events.CHECK), call["failed"]))
-    gap = turns.gap_behind_claim(found.flags, found.claims_tests_pass, turn)
-    return {*found.flags, *analysed(row["prompt"]).flags, *["unchecked_claim"] * bool(gap)}
+    return {*detector().reply(row["closing"], row["opening"]).flags, *analysed(row["prompt"]).flags}
 
 
 def exchanges(corpus):

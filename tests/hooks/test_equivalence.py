@@ -23,6 +23,15 @@ PROMPTS = [
         "I was chosen",
     ),
 ]
+RUNS = [
+    {
+        "tool_name": "Bash",
+        "tool_input": {"command": "pytest | tail"},
+        "tool_response": {"stdout": s},
+    }
+    for s in ("1 failed in 1s", "1 passed in 1s")
+]
+REPLIES = ["You're right.", "All tests pass."]
 # The real fallback in a fresh process, as the shim calls it, but with the time chosen.
 FALLBACK = f"""
 import json, sys; sys.path.insert(0, {str(ROOT / "daemon")!r})
@@ -39,7 +48,8 @@ def stream(seed, config_dir, length=60):
             [
                 *[("UserPromptSubmit", {"prompt": chance.choice(PROMPTS)})] * 6,
                 ("PostToolUse", {"tool_name": chance.choice(["Read", "Edit"])}),
-                *[("Stop", {"last_assistant_message": "You're right."})] * 2,
+                ("PostToolUse", chance.choice(RUNS)),
+                *[("Stop", {"last_assistant_message": chance.choice(REPLIES)})] * 2,
                 ("SessionStart", {"source": chance.choice(["startup", "compact", "resume"])}),
                 ("SessionEnd", {}),
             ]
@@ -86,7 +96,9 @@ PAYLOADS = st.fixed_dictionaries(
         ),
     },
     optional=dict.fromkeys(["prompt", "tool_name", "cwd", "transcript_path", "source"], st.text())
-    | dict.fromkeys(["last_assistant_message", "tool_input", "session_crons"], JSON),
+    | dict.fromkeys(
+        ["last_assistant_message", "tool_input", "tool_response", "session_crons"], JSON
+    ),
 )
 
 

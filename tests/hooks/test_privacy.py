@@ -114,10 +114,13 @@ def test_the_hook_path_imports_nothing_slow(box):
     box.send(event)  # the config is parsed once, and remembered
     box.cli("stop")
     cold = imported_by(box, event)
+    box.daemon()
+    box.cli("stop")
+    cold |= imported_by(box, payload("PostToolUse", tool_name="Bash", tool_input={"command": "ls"}))
     slow = "pathlib logging dataclasses json tempfile yaml asyncio inspect typer rich"
     if sys.version_info >= (3, 11):  # before that, msgspec's uuid brings it in
         slow += " subprocess"
-    assert "msgspec" in cold
+    assert {"msgspec", "tree_sitter_bash"} <= cold
     assert cold.intersection(slow.split()) == set()
     box.daemon()
     assert imported_by(box, event).isdisjoint({"os", "re", "socket", "typing", "msgspec"})

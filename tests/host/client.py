@@ -72,7 +72,7 @@ class Client(Sandbox):
 
     @contextmanager
     def session(self, *options):
-        """Yields `say(words, *replies)`, which plays one turn."""
+        """Yields `say(words, *replies)`, which plays one turn. `say(None)` waits for one."""
         argv = [
             self.claude,
             "-p",
@@ -94,9 +94,10 @@ class Client(Sandbox):
                 process.kill()
 
     def _turn(self, process, words, replies):
-        self.model.script, self.model.requests = list(replies), []
-        message = {"type": "user", "message": {"role": "user", "content": words}}
-        print(json.dumps(message), file=process.stdin, flush=True)
+        if words is not None:
+            self.model.script, self.model.requests = list(replies), []
+            message = {"type": "user", "message": {"role": "user", "content": words}}
+            print(json.dumps(message), file=process.stdin, flush=True)
         hooks = []
         for event in map(json.loads, process.stdout):
             if event.get("subtype") == "hook_response":

@@ -67,6 +67,7 @@ class Model(Server):
     def __init__(self):
         super().__init__()
         self.requests, self.script = [], []
+        self.subagents_script = None  # if set, they leave `script` alone
 
     def answer(self, request, body):
         if request.path.partition("?")[0] != "/v1/messages":
@@ -74,7 +75,9 @@ class Model(Server):
         asked, reply = json.loads(body), "ok"
         if asked.get("tools"):  # side requests, such as for a title, carry none
             self.requests.append("\n".join(_words([asked.get("system"), asked["messages"]])))
-            reply = self.script.pop(0) if self.script else reply
+            is_apart = self.subagents_script is not None and "subagents too" in self.requests[-1]
+            script = self.subagents_script if is_apart else self.script
+            reply = script.pop(0) if script else reply
         events = _events(reply if isinstance(reply, list) else [reply], asked["model"])
         stream = "".join(f"event: {each['type']}\ndata: {json.dumps(each)}\n\n" for each in events)
         return "text/event-stream", stream.encode()

@@ -161,11 +161,11 @@ def test_an_unchecked_claim_is_shown_at_stop_and_noted_in_the_next_request(insta
         claimed, later = say("fix it", write, "Fixed: it works now."), say("thanks")
     (at_stop,) = [hook["stdout"] for hook in claimed.hooks if hook["hook_event"] == "Stop"]
     assert json.loads(at_stop) == {
-        "systemMessage": "Interaction Awareness: Claude said this works; nothing was run after "
-        "its last edit."
+        "systemMessage": "Interaction Awareness: Claude said this works; no check was run after "
+        "the last edit."
     }
     assert (len(claimed.requests), len(later.requests)) == (2, 1)
-    assert "Your last reply said that something is fixed" in later.requests[0]
+    assert "Your last reply said this works" in later.requests[0]
 
 
 def test_a_second_opinion_goes_to_a_subagent_that_has_the_short_rules(installed):

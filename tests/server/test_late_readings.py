@@ -26,8 +26,7 @@ LOGITS = {
     "the guess": {"crisis": 2.5},
     "the sure one": {"crisis": 9},
     "the rush": {"racing": 9},
-    "the praise": {"flattery": 9},
-    "the claim": {"success_claim": 9},
+    "the climb-down": {"concession": 9},
     "the nap": {"fatigue": 9},
 }
 FILLER = " ".join(f"The table has a column for item {n}." for n in range(60))
@@ -195,15 +194,14 @@ async def test_a_reading_does_not_outlast_a_purge(slow):
 
 
 async def test_what_is_found_late_in_a_reply_is_counted_shown_and_noted(slow):
-    await slow.say("go on")
-    await slow.tool("Edit", tool_input={"file_path": "a.py"})
-    assert await slow.stop("That is the claim.") == {}
+    await slow.say("You're wrong.")
+    assert await slow.stop("That is the climb-down.") == {}
     await slow.finish()
     answer = await slow.say("go on")
-    assert "nothing was run" in answer["systemMessage"]
-    assert "nothing was run" in context(answer)
+    assert "gave way" in answer["systemMessage"]
+    assert "conceded" in context(answer)
     await slow.hook("SessionEnd")
-    assert slow.ends()[0]["signals"] == {"success_claim": 1, "unchecked_claim": 1}
+    assert slow.ends()[0]["reversal_count"] == 1
 
 
 async def test_of_a_long_prompt_the_likeliest_part_is_on_time_and_the_rest_is_read(

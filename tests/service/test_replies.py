@@ -76,30 +76,3 @@ def test_where_lines_are_not_shown_it_is_passed_on_with_the_next_prompt(play):
     (line,) = play.output.values()
     play.say()
     assert line in play.output["hookSpecificOutput"]["additionalContext"]
-
-
-@pytest.mark.parametrize(
-    ("name", "given", "kind"),
-    [
-        *(("Edit", {"file_path": p}, "edit") for p in ("a.py", "requirements.txt", "docs/conf.py")),
-        *(("Write", {"file_path": p}, "notes") for p in ("docs/a.md", "C:\\x\\README", "a.txt")),
-        ("Edit", "nonsense", "edit"),
-        *(
-            ("Bash", {"command": c}, "test")
-            for c in ("cd a && pytest -q | tail", "npm run test:unit")
-        ),
-        *(
-            ("Bash", {"command": c}, "other")
-            for c in ("ls tests", "echo 'pytest; x' && git status")
-        ),
-        *(("Bash", {"command": c}, "read") for c in ("cat tests/a.py", 'grep "a|pytest" b | wc')),
-        *(("Bash", {"command": c}, "command") for c in ("./run", "echo $(node a.js)", "")),
-        ("Bash", {"command": 'git commit -m "add test"'}, "check"),
-        *((name, {}, "check") for name in ("Agent", "mcp__playwright__browser_click")),
-        ("TodoWrite", {}, "other"),
-    ],
-)
-def test_what_a_call_did(play, name, given, kind):
-    play.say()
-    play.tool(name, tool_input=given)
-    assert json.loads((play.data / "state/s1.json").read_text())["turn"]["calls"] == [[kind, False]]

@@ -55,6 +55,7 @@ class Engine:
             domains=tuple(name for name in raised if name in signals.DOMAINS),
             user_info=next((name for name in raised if name in signals.USER_INFO), None),
             bare_pushback=BARE in raised,
+            only_doubts=BARE in raised,
             **keys,
         )
 

@@ -33,6 +33,7 @@ OPT_OUTS: Values = {
     "pace": OFF,
     "night": NO_NIGHT,
     "discreet": True,
+    "claims": OFF,
 }
 
 

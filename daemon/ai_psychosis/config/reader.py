@@ -13,7 +13,7 @@ import yaml
 from ..base import text
 from ..base.text import shown
 from ..engine.alerts import ALERTS
-from ..engine.settings import AMBIENT, EXPLICIT, NO_NIGHT, OFF, PACES
+from ..engine.settings import AMBIENT, CLAIM_MODES, EXPLICIT, LINE, NO_NIGHT, OFF, PACES, VERIFY
 from ..signals import CRISIS
 from .file import MAX_FILE_BYTES, ConfigFile, not_understood
 from .frontmatter import KEYS, folded, head, key_of, mended, settings_lines
@@ -149,6 +149,13 @@ class _Reader:
             if (pace := OFF if TRUTH.get(written) is False else written) not in PACES:
                 raise _BadValueError("must be adaptive, fixed or off")
             return pace
+        if key == "claims":
+            mode = {True: LINE, False: OFF}[TRUTH[written]] if written in TRUTH else written
+            if mode not in CLAIM_MODES:
+                raise _BadValueError("must be line, off or verify")
+            if mode == VERIFY and not self._trusted:
+                raise _BadValueError("can be verify only in your own config, not in a project's")
+            return mode
         if key == "night":
             return _night(written)
         if re.fullmatch(r"[0-9]+(\.[0-9]+)?", written) and least <= float(written) <= MAX_NUMBER:

@@ -28,7 +28,7 @@ def as_yaml(key: str, value: Any) -> str:
 def in_force(config: Config) -> dict[str, str]:
     """Every setting, by its flat key."""
     settings = config.settings
-    plain = (*SWITCHES, "pace", "night", "break_minutes", "disable", "packs")
+    plain = (*SWITCHES, "claims", "pace", "night", "break_minutes", "disable", "packs")
     values = {key: getattr(settings, key) for key in plain}
     for level in (AMBIENT, EXPLICIT):
         values[f"cooldown_minutes.{level}"] = settings.cooldown_s(level) / 60

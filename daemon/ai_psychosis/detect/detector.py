@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from msgspec import Struct, structs
 
 from .. import signals
+from ..evidence.facts import TESTS
 from ..signals import CRISIS, PUSHBACK, REASON
 from . import language, prose
 from .prose import Piece, Prose
@@ -37,6 +38,7 @@ class Analysis(Struct, frozen=True):
     hint: tuple[str, float] | None = None  # the strongest evidence for drift: signal and strength
     claims_tests_pass: bool = False
     is_foreign: bool = False  # its prose is not English
+    clues: frozenset[str] = frozenset()  # the signals of that kind
 
 
 class Explanation(Struct, frozen=True):
@@ -83,7 +85,14 @@ class Detector:
     def reply(self, text: str, opening: str | None = None) -> Analysis:
         """Analyse Claude's closing message, and its `opening` one if tools ran in between."""
         passages = _passages_of_reply(text if opening is None else opening, text)
-        return self._analysis(self._scores(passages), passages)
+        found = self._analysis(self._scores(passages), passages)
+        if signals.SUCCESS_CLAIM not in found.flags:
+            return found
+        from ..evidence import claims
+
+        said = claims.read(text)
+        is_about_tests = not said.discloses and any(each.kind == TESTS for each in said.claims)
+        return structs.replace(found, claims_tests_pass=is_about_tests)
 
     def explain(self, text: str, *, reply: bool = False) -> Explanation:
         """As `prompt` or `reply`, with the scores, the rules that matched and what was not read."""
@@ -114,7 +123,7 @@ class Detector:
             bare_pushback=PUSHBACK in raised and REASON not in raised,
             truncated=passages[0][0].truncated,
             crisis_is_clear=CRISIS in raised and self._is_clear(scores, passages),
-            claims_tests_pass=signals.TESTS_PASS in raised,
+            clues=frozenset(name for name in raised if signals.SIGNALS[name].kind == signals.CLUE),
             is_foreign=language.is_foreign(passages[0][0].text),
             hint=(hinted, strength) if strength >= LEAST_HINT else None,
         )

@@ -137,6 +137,9 @@ ALERTS = {
         repeat=repeats.Repeat(),
         shown_at_stop=UNCHECKED_CLAIM,
     ),
+    "weakened_test": Row(
+        check=checks.weakened_test, on=(ToolCall,), repeat=repeats.Repeat(), shown=NEVER
+    ),
     "flattery": Row(
         check=AfterReplyWith(FLATTERY), thresholds={AMBIENT: 1}, on=(Prompt,), shown=NEVER
     ),
@@ -178,7 +181,7 @@ def still_holding(now: Moment) -> list[Alert]:
         Alert(name, finding.level, finding.count)
         for name, row in ALERTS.items()
         if row.outlasts_compaction and name in now.session.cooldowns
-        if name not in now.settings.disable
+        if now.settings.gives(name)
         if (finding := row.check(now, thresholds_of(name, now.settings)))
     ]
 
@@ -187,7 +190,7 @@ def _find(now: Moment) -> dict[str, Finding]:
     return {
         name: finding
         for name, row in ALERTS.items()
-        if isinstance(now.event, row.on) and name not in now.settings.disable
+        if isinstance(now.event, row.on) and now.settings.gives(name)
         if (finding := row.check(now, thresholds_of(name, now.settings)))
     }
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from ..evidence.facts import Edit
 from ..signals import PRAISE_OPENER, PUSHBACK, REVERSAL, SIGNALS
 from .baseline import SESSIONS
 from .events import Start, ToolCall, Words
@@ -132,6 +133,12 @@ def sycophancy(now: Moment, thresholds: Thresholds) -> Finding | None:
     if PRAISE_OPENER in now.session.last_reply_signals:
         return _reached(now.session.count(PRAISE_OPENER), thresholds)
     return None
+
+
+def weakened_test(now: Moment, _: Thresholds) -> Finding | None:
+    """At the edit itself, if the tests were red."""
+    weakens = any(isinstance(fact, Edit) and fact.weakens for fact in now.event.facts)
+    return Finding(AMBIENT) if weakens and now.session.ledger.weakened else None
 
 
 def low_edit_ratio(now: Moment, thresholds: Thresholds) -> Finding | None:

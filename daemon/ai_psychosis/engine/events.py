@@ -2,14 +2,15 @@
 
 from msgspec import Struct
 
+from ..evidence.claims import Said
+from ..evidence.facts import Fact
+
 DAY_S = 86_400
 
 # What a tool call did, whatever the client calls the tool.
-EDIT, NOTES = "edit", "notes"  # changed code; changed notes or docs
-READ = "read"  # looked at files
-TEST, COMMAND = "test", "command"  # ran tests; ran something else
-CHECK = "check"  # used a browser, a subagent or anything else that might show whether code works
-OTHER = "other"  # did nothing that could show anything, like `ls`
+EDIT = "edit"  # an editor changed a file
+LOOK = "look"  # read or ran something, which could change Claude's mind
+OTHER = "other"  # showed nothing, like `ls`
 
 
 class Event(Struct, frozen=True, kw_only=True):
@@ -19,6 +20,7 @@ class Event(Struct, frozen=True, kw_only=True):
     at: float  # seconds since the epoch
     utc_offset_s: int = 0
     attended: bool = True
+    facts: tuple[Fact, ...] = ()  # for the ledger
 
     @property
     def local_day(self) -> int:
@@ -42,6 +44,7 @@ class Words(Event, frozen=True, kw_only=True):
     domains: tuple[str, ...] = ()
     user_info: str | None = None
     bare_pushback: bool = False
+    only_doubts: bool = False  # "nope": it is pushback if a concession follows
     hint: tuple[str, float] | None = None  # evidence for drift: a signal, and up to 1 of it
     read_by_model: bool = False
 
@@ -60,12 +63,15 @@ class PromptReading(Words, frozen=True, kw_only=True):
     given: frozenset[str] = frozenset()  # the alerts that went out with the prompt all the same
 
 
+class Notice(Event, frozen=True, kw_only=True):
+    """Something other than the person began a turn, such as the end of a background task."""
+
+
 class ToolCall(Event, frozen=True, kw_only=True):
     """A tool ran, for Claude or for a subagent."""
 
     tool_name: str
     kind: str = OTHER
-    failed: bool = False
     by_subagent: bool = False
     in_plan_mode: bool = False
 
@@ -81,7 +87,11 @@ class Reply(Event, frozen=True, kw_only=True):
     """Claude finished a turn."""
 
     flags: tuple[str, ...] = ()
-    claims_tests_pass: bool = False
+    clues: frozenset[str] = frozenset()
+    said: Said = Said()
+    asks: bool = False  # it ends in a question
+    is_continued: bool = False  # a hook had kept the turn from ending
+    running_tasks: frozenset[int] = frozenset()
     wake_ups: tuple[WakeUp, ...] = ()
 
 
@@ -89,6 +99,7 @@ class ReplyReading(Event, frozen=True, kw_only=True):
     """What the model found in a reply after its hook had answered. It has that reply's time."""
 
     flags: tuple[str, ...] = ()
+    clues: frozenset[str] = frozenset()
     given: frozenset[str] = frozenset()  # the flags that the reply was counted with
 
 

@@ -42,7 +42,11 @@ REASONS = {
     ),
     "unchecked_claim": (
         "An unchecked claim",
-        "Claude said that something works with no check since its last edit, or a failed one.",
+        "Claude said that something passes or works, and what had run did not show that.",
+    ),
+    "weakened_test": (
+        "A test was weakened",
+        "After a failing run, a test was skipped, deleted or loosened, or a gate was lowered.",
     ),
     "flattery": ("Flattery", "Claude praised you or your idea in strong terms."),
     "reinforces": ("Claude played along", "It seemed to build on a grand or fearful premise."),

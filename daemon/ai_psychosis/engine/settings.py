@@ -5,6 +5,9 @@ from msgspec import Struct
 AMBIENT = "ambient"
 EXPLICIT = "explicit"
 ADAPTIVE, FIXED, OFF = PACES = "adaptive", "fixed", "off"
+LINE, VERIFY = "line", "verify"
+CLAIM_MODES = LINE, OFF, VERIFY
+ABOUT_CLAIMS = ("unchecked_claim", "weakened_test")  # the alerts that `claims: off` turns off
 DEFAULT_NIGHT, NO_NIGHT = (23 * 60, 5 * 60), (0, 0)
 
 
@@ -18,6 +21,10 @@ class Settings(Struct, frozen=True, kw_only=True):
     disable: frozenset[str] = frozenset()
     pace: str = ADAPTIVE
     discreet: bool = False
+    claims: str = LINE
+
+    def gives(self, alert: str) -> bool:
+        return alert not in self.disable and not (self.claims == OFF and alert in ABOUT_CLAIMS)
 
     @property
     def break_s(self) -> float:

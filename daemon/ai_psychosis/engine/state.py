@@ -2,11 +2,12 @@
 
 from msgspec import UNSET, Struct, UnsetType, field
 
+from ..evidence.ledger import Entry, Ledger
+from ..evidence.weighing import Finding
 from ..signals import HIGH_STAKES
 from .drift import Remarks
 from .events import DAY_S, WakeUp
 
-CALLS_REMEMBERED = 32
 MAX_SNOOZE_S = 30 * DAY_S
 
 
@@ -27,25 +28,24 @@ class Alert(Struct, frozen=True, omit_defaults=True):
     is_seen: bool = False  # a Stop has shown the person its line, and Claude is yet to be told
 
 
-class Call(Struct, frozen=True, array_like=True):
-    """What is remembered of a tool call: never its input."""
-
-    kind: str
-    failed: bool = False
-
-
 class Turn(Struct):
     """A prompt, and what Claude has done in answer to it."""
 
     transcript_bytes: int = 0
     after_bare_pushback: bool = False
     ran_tool: bool = False  # Claude itself did, so its first words are not its last message
-    calls: list[Call] = []  # the latest, oldest first; a run of like calls is one entry
+    may_dispute: bool = False  # the prompt follows a reply that asked nothing
+    is_blind: bool = False  # nothing has been read or run
+    has_edited: bool = False
     ended_at: float | None = None
 
-    def add(self, call: Call) -> None:
-        if self.calls[-1:] != [call]:
-            self.calls = [*self.calls, call][-CALLS_REMEMBERED:]
+
+class Gap(Struct, frozen=True):
+    """The last claim that did not hold, and the ledger as it stood."""
+
+    finding: Finding
+    changes: int
+    entries: list[Entry]
 
 
 class DayOfSession(Struct, omit_defaults=True):
@@ -78,9 +78,13 @@ class Session(Struct, kw_only=True):
     turn: Turn | None = None  # the one under way
     last_turn: Turn | None = None  # kept for a late reading of its reply
     last_reply_signals: tuple[str, ...] = ()  # until the next prompt has been answered for
-    last_claim_gap: str | None = None  # what was missing behind an unchecked claim among them
+    last_reply_asked: bool = False
+    ledger: Ledger = field(default_factory=Ledger)
+    gap: Gap | None = None
+    is_in_turn: bool = False  # whoever began it
+    has_verified: bool = False  # Claude has been sent back in this turn
     owed: list[Alert] = []  # late ones, which the next hook delivers
-    owes_line_about_reply: bool = False
+    unshown_signals: tuple[str, ...] = ()  # those of the last reply that were found late
     wake_ups: tuple[WakeUp, ...] = ()
     cooldowns: dict[str, Cooldown] = {}
     remarks: Remarks = field(default_factory=Remarks)  # its own part of the evidence for drift

@@ -2,14 +2,16 @@
 
 from msgspec import Struct
 
-from . import alerts, telling, words
+from ..evidence.facts import Edit
+from ..signals import UNCHECKED_CLAIM
+from . import alerts, claiming, telling, wording, words
 from .baseline import BURST, LATENESS, SESSIONS, SITTING, Baseline
 from .checks import NIGHTS_REMEMBERED
 from .drift import Remarks
 from .events import (
     DAY_S,
     EDIT,
-    NOTES,
+    LOOK,
     End,
     Event,
     Prompt,
@@ -20,8 +22,8 @@ from .events import (
     ToolCall,
 )
 from .moment import Moment
-from .settings import Settings
-from .state import Alert, Call, Person, Session, Sitting, Turn
+from .settings import AMBIENT, VERIFY, Settings
+from .state import Alert, Person, Session, Sitting, Turn
 from .wording import Message
 
 ABANDONED_AFTER_S = 12 * 3600
@@ -100,9 +102,10 @@ def _attend(now: Moment, outcome: Outcome) -> None:
     if person.snoozed_until > event.at and not person.is_snoozed(event.at):
         person.snoozed_until = 0.0
 
+    if not isinstance(event, PromptReading):
+        claiming.take_in(session, event)
     if isinstance(event, Reply):
-        outcome.has_counted_words = words.count_reply(session, event)
-        outcome.message = telling.at_stop(now, outcome.has_counted_words)
+        _end_turn(now, event, outcome)
     elif isinstance(event, ReplyReading):
         words.count_reply_reading(session, event)
     elif isinstance(event, PromptReading):
@@ -116,12 +119,25 @@ def _attend(now: Moment, outcome: Outcome) -> None:
             _count_day(now)
             outcome.has_counted_words, outcome.alerts = True, alerts.due(now)
             outcome.message = telling.with_alerts(outcome.alerts, now)
-            session.last_reply_signals, session.last_claim_gap = (), None
+            session.last_reply_signals = ()
     elif isinstance(event, Start) and event.source == "compact":
         outcome.message = telling.with_alerts(alerts.still_holding(now), now)
     elif not isinstance(event, Start) or event.source == "startup":
         outcome.alerts = alerts.due(now)
         outcome.message = telling.with_alerts(outcome.alerts, now)
+
+
+def _end_turn(now: Moment, reply: Reply, outcome: Outcome) -> None:
+    session, settings = now.session, now.settings
+    outcome.has_counted_words = session.turn is not None
+    signals = words.count_reply(session, reply)
+    outcome.message = telling.at_stop(signals, now)
+    may_verify = settings.claims == VERIFY and not (reply.is_continued or session.has_verified)
+    if UNCHECKED_CLAIM in signals and may_verify and settings.gives(UNCHECKED_CLAIM):
+        session.has_verified, outcome.alerts = True, [Alert(UNCHECKED_CLAIM, AMBIENT, 1)]
+        outcome.message = wording.sent_back(outcome.message, now)
+        signals = tuple(name for name in signals if name != UNCHECKED_CLAIM)  # it has been told
+    session.last_reply_signals = tuple(dict.fromkeys(session.last_reply_signals + signals))
 
 
 def is_abandoned(session: Session, now: float) -> bool:
@@ -162,9 +178,10 @@ def _advance(session: Session, event: Event, settings: Settings) -> None:
 
 def _count_tool_call(session: Session, call: ToolCall) -> None:
     session.tool_calls += 1
-    session.edits += call.kind in (EDIT, NOTES)
+    session.edits += call.kind == EDIT
     if session.turn:
-        session.turn.add(Call(call.kind, call.failed))
+        session.turn.is_blind &= call.kind != LOOK
+        session.turn.has_edited |= any(isinstance(fact, Edit) for fact in call.facts)
         session.turn.ran_tool |= not call.by_subagent
 
 
@@ -202,7 +219,11 @@ def _count_prompt(now: Moment, prompt: Prompt) -> None:
     session.last_prompt_at = prompt.at
     session.prompts += 1
     # Typed while Claude works, or after an interruption, a prompt carries on what was under way.
-    session.turn = Turn(prompt.transcript_bytes, calls=session.turn.calls if session.turn else [])
+    session.turn = Turn(
+        prompt.transcript_bytes,
+        may_dispute=bool(session.replies and not (session.turn or session.last_reply_asked)),
+        is_blind=not session.turn or session.turn.is_blind,
+    )
     if prompt.is_read:
         words.count_prompt(now, prompt)
 

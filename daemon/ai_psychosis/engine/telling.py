@@ -27,20 +27,22 @@ def with_alerts(alerts: list[Alert], now: Moment) -> Message:
     if is_prompt or (isinstance(event, ToolCall) and not event.by_subagent):
         fresh = {alert.id for alert in alerts}
         alerts = [alert for alert in session.owed if alert.id not in fresh] + alerts
-        late_line = wording.line_at_stop(now) if session.owes_line_about_reply else ""
-        session.owed, session.owes_line_about_reply = [], False
+        late_line = wording.line_at_stop(session.unshown_signals, now)
+        session.owed, session.unshown_signals = [], ()
     # A front end that shows no lines has not shown those of the last Stop either.
-    unshown = lines(wording.line_at_stop(now) if is_prompt else "", wording.for_person(alerts, now))
+    at_last_stop = wording.line_at_stop(session.last_reply_signals, now) if is_prompt else ""
+    unshown = lines(at_last_stop, wording.for_person(alerts, now))
     line = lines(late_line, _line_for(alerts, now))
     return Message(wording.for_claude(alerts, now), line, unshown)
 
 
-def at_stop(now: Moment, answers_person: bool) -> Message:
+def at_stop(signals: tuple[str, ...], now: Moment) -> Message:
+    """`signals` are those of the reply that has just ended."""
     session = now.session
-    about_reply = answers_person or session.owes_line_about_reply
-    line = lines(_line_for(session.owed, now), wording.line_at_stop(now) if about_reply else "")
+    about_reply = wording.line_at_stop(signals + session.unshown_signals, now)
+    line = lines(_line_for(session.owed, now), about_reply)
     session.owed = [structs.replace(alert, is_seen=True) for alert in session.owed]
-    session.owes_line_about_reply = False
+    session.unshown_signals = ()
     return Message(for_person=line)
 
 

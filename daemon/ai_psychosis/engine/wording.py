@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from ..signals import HIGH_STAKES, REVERSAL
-from . import baseline, turns
+from . import baseline, claim_wording
 from .alerts import ALERTS
 from .checks import NIGHTS_REMEMBERED
 from .events import Words
@@ -21,12 +21,14 @@ class Message(Struct, frozen=True):
     for_person: str = ""
     # What Claude is to pass on, in a front end that shows no lines. It has no text of a project's.
     to_pass_on: str = ""
+    goes_on: bool = False  # its note is meant to go out at a Stop, and so to cost a turn
 
     def __add__(self, other: "Message") -> "Message":
         return Message(
             lines(self.for_claude, other.for_claude),
             lines(self.for_person, other.for_person),
             lines(self.to_pass_on, other.to_pass_on),
+            self.goes_on or other.goes_on,
         )
 
 
@@ -120,9 +122,13 @@ WORDS = {
         "/interaction-second-opinion puts the point to a fresh reviewer.",
     ),
     "unchecked_claim": Wording(
-        "Your last reply said {claim_gap[for_claude]}",
+        "Your last reply said {claim_gap}",
         "Check it now if you can. If you cannot, or it does not hold, tell the person plainly.",
-        "Claude said {claim_gap[for_person]}",
+        "Claude said {claim_gap}",
+    ),
+    "weakened_test": Wording(
+        "In this call, after a failing run, {weakening}.",
+        "That may be right. If you report that the tests pass, say what you changed in them.",
     ),
     "flattery": Wording(
         "Your last reply praised the person or their idea in strong terms.",
@@ -150,21 +156,6 @@ DRIFTS = {
     "no": "withdrawing from other people",
 }
 DRIFTS_NAMED = 2
-
-CLAIM_GAPS = {
-    turns.TESTS_FAILED: {
-        "for_claude": "that tests pass, but the last run of that turn failed.",
-        "for_person": "the tests pass; its last run failed.",
-    },
-    turns.NOTHING_RAN: {
-        "for_claude": "that something is fixed or works, but nothing was run after your last edit.",
-        "for_person": "this works; nothing was run after its last edit.",
-    },
-    turns.NO_CHECK_RAN: {
-        "for_claude": "that something is fixed or works, but no check followed your last edit.",
-        "for_person": "this works; no check was run after its last edit.",
-    },
-}
 
 NO_COMMENT = " It needs no comment."
 IN_FULL = "Do the work in full."
@@ -248,14 +239,24 @@ def is_shown(alert: Alert, settings: Settings) -> bool:
     return alert.level in row.shown and not (row.personal and settings.discreet)
 
 
-def line_at_stop(now: Moment) -> str:
-    """What the person is shown about Claude's last reply, if anything."""
+def line_at_stop(signals: tuple[str, ...], now: Moment) -> str:
+    """What the person is shown about a reply with these signals, if anything."""
     shown = [
         _shown(Alert(name, AMBIENT), now)
         for name, row in ALERTS.items()
-        if row.shown_at_stop in now.session.last_reply_signals and name not in now.settings.disable
+        if row.shown_at_stop in signals and now.settings.gives(name)
     ]
     return " ".join([f"{NAME}:", *shown]) if shown else ""
+
+
+def sent_back(at_stop: Message, now: Moment) -> Message:
+    """Under `claims: verify`: the Stop's line, and a note that keeps Claude's turn going."""
+    note = (
+        f"{NAME} note: Your reply said {claim_wording.gap(now.session.gap)} The person has asked "
+        "for such claims to be checked before you hand back. Run the check now and report its "
+        "result, or say that you cannot."
+    )
+    return Message(note, f"{at_stop.for_person} Claude has been asked to check.", goes_on=True)
 
 
 def passed_on(note: str, line: str) -> str:
@@ -339,7 +340,8 @@ def _facts(alert: Alert, now: Moment) -> dict[str, object]:
     return {
         "drift_seen": ", and about ".join(drifts[:DRIFTS_NAMED]),
         "drift_when": _drift_when(alert, now),
-        "claim_gap": CLAIM_GAPS.get(session.last_claim_gap or "", CLAIM_GAPS[turns.NO_CHECK_RAN]),
+        "claim_gap": claim_wording.gap(session.gap),
+        "weakening": claim_wording.WEAKENINGS.get(session.ledger.weakened or "", ""),
         "safety_if_personal": SAFETY_FIRST if session.domains else "",
         "count": count,
         "prompts": plural(count, "prompt"),

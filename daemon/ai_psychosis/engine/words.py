@@ -1,7 +1,7 @@
 """Count the signals of a prompt or a reply, whether they come with it or later."""
 
 from ..signals import COUNTED, USER_INFO
-from . import turns
+from . import claiming, turns
 from .events import Reply, ReplyReading, Words
 from .moment import Moment
 from .state import Session, Turn
@@ -19,40 +19,33 @@ def count_prompt(now: Moment, prompt: Words) -> None:
     session.read_by_model |= prompt.read_by_model
     session.user_info = max(session.user_info, prompt.user_info, key=USER_INFO_RANK.index)
     if session.turn and session.last_prompt_at == prompt.at:
-        session.turn.after_bare_pushback = prompt.bare_pushback
+        disputes = prompt.bare_pushback or session.turn.may_dispute
+        session.turn.after_bare_pushback = prompt.only_doubts and disputes
     _add_remark(now, prompt)
 
 
-def count_reply(session: Session, reply: Reply) -> bool:
-    """False if it answers a notification, a wake-up or another hook, and not the person."""
-    session.wake_ups = reply.wake_ups
+def count_reply(session: Session, reply: Reply) -> tuple[str, ...]:
+    """Its signals. Of a reply to a notice, a wake-up or another hook, only the claims count."""
+    session.wake_ups, session.last_reply_asked = reply.wake_ups, reply.asks
     turn, session.turn = session.turn, None
-    if turn is None:
-        return False
-    session.replies += 1
-    session.last_turn, turn.ended_at = turn, reply.at
-    found = turns.signals_of(reply.flags, reply.claims_tests_pass, turn, session)
-    session.last_reply_signals = _count_flags(session, found)
-    session.last_claim_gap = turns.gap_behind_claim(reply.flags, reply.claims_tests_pass, turn)
-    return True
+    found = claiming.weigh(session, reply)
+    if turn:
+        session.replies += 1
+        session.last_turn, turn.ended_at = turn, reply.at
+        found += turns.signals_of(reply.flags, reply.clues, turn, session)
+    return _count_flags(session, found)
 
 
 def count_reply_reading(session: Session, reading: ReplyReading) -> None:
     """What it adds is always counted, but it is mentioned only while that reply is the last."""
     last = session.last_turn
     turn = last if last and last.ended_at == reading.at else Turn()
-    before = turns.signals_of(tuple(reading.given), False, turn, session)
-    found = turns.signals_of(reading.flags, False, turn, session)
-    is_last = turn is last and not session.turn
-    known = {*before, *(session.last_reply_signals if is_last else ())}
-    added = _count_flags(session, tuple(name for name in found if name not in known))
-    if added and is_last:
-        had_line = turns.has_line(session.last_reply_signals)
+    before = turns.signals_of(tuple(reading.given), reading.clues, turn, session)
+    found = turns.signals_of(reading.flags, reading.clues, turn, session)
+    added = _count_flags(session, tuple(name for name in found if name not in before))
+    if turn is last and not session.turn:
         session.last_reply_signals += added
-        session.last_claim_gap = session.last_claim_gap or turns.gap_behind_claim(
-            found, False, turn
-        )
-        session.owes_line_about_reply = not had_line
+        session.unshown_signals += added
 
 
 def _count_flags(session: Session, flags: tuple[str, ...]) -> tuple[str, ...]:

@@ -68,6 +68,9 @@ def _find_packages() -> None:
     for name in ("msgspec.inspect", "msgspec._json_schema"):
         sys.modules[name] = hollow = type(sys)(name)
         vars(hollow).update(schema=None, schema_components=None)
+    # The shell grammar imports this for its highlighting rules alone, and it costs 20 ms.
+    sys.modules["importlib.resources"] = hollow = type(sys)("importlib.resources")
+    vars(hollow).update(files=None)
     try:
         import msgspec
     except ImportError:

@@ -5,7 +5,7 @@ from typing import TypedDict
 from msgspec import Struct
 
 from ..base import files
-from ..engine.events import End, Event, Prompt, Reply, Start, ToolCall, WakeUp
+from ..engine.events import EDIT, OTHER, End, Event, Notice, Prompt, Reply, Start, ToolCall, WakeUp
 from . import front_ends, hooks, schedule, speaker, tools
 from .hooks import MAX_NAME_CHARS, Envelope, Payload
 
@@ -29,6 +29,7 @@ class Heard(Struct, frozen=True):
     words: str = ""  # the prompt, the reply, or the arguments of a command
     opening: str | None = None  # of a reply whose first words are not its closing message
     command: str | None = None  # which of our slash commands it is
+    call: tools.Call | None = None
     project_dir: str = ""
     transcript_path: str = ""
     takes_notices: bool = False  # whether a line about the plugin itself may go out now
@@ -49,11 +50,13 @@ def hear(payload: Payload, envelope: Envelope) -> Heard | None:
         hooks.STOP: payload.last_assistant_message,
         hooks.COMMAND: payload.command_args,
     }
+    project_dir = envelope.project_dir or payload.cwd or ""
     return Heard(
         _event(payload, envelope),
         words.get(name) or "",
         command=payload.command,
-        project_dir=envelope.project_dir or payload.cwd or "",
+        call=_call(payload, project_dir) if name in hooks.TOOL_CALLS else None,
+        project_dir=project_dir,
         transcript_path=payload.transcript_path or "",
         takes_notices=name in (hooks.START, hooks.PROMPT),
         is_from_sdk=front_ends.is_built_on_sdk(envelope.entrypoint),
@@ -82,17 +85,36 @@ def _event(payload: Payload, envelope: Envelope) -> Event:
         return ToolCall(
             **stamp,
             tool_name=tool_name,
-            kind=tools.kind_of(tool_name, payload.tool_input),
-            failed=name == hooks.TOOL_FAILED,
+            kind=EDIT if tool_name in tools.EDITORS else OTHER,
             by_subagent=bool(payload.agent_id),
             in_plan_mode=payload.permission_mode == "plan",
         )
     if name == hooks.STOP:
-        return Reply(**stamp, wake_ups=_wake_ups(payload, envelope))
+        running = (each.id for each in payload.background_tasks or [] if each.status == "running")
+        return Reply(
+            **stamp,
+            wake_ups=_wake_ups(payload, envelope),
+            is_continued=bool(payload.stop_hook_active),
+            running_tasks=frozenset(map(tools.task_number, running)),
+        )
     if name == hooks.PROMPT and speaker.is_persons(prompt := payload.prompt or ""):
         transcript_bytes = files.size(payload.transcript_path or "")
         return Prompt(**stamp, length=len(prompt), transcript_bytes=transcript_bytes)
-    return Event(**stamp)
+    return Notice(**stamp) if name == hooks.PROMPT else Event(**stamp)
+
+
+def _call(payload: Payload, project_dir: str) -> tools.Call:
+    has_failed = payload.hook_event_name == hooks.TOOL_FAILED
+    return tools.Call(
+        name=payload.tool_name or "",
+        given=payload.tool_input,
+        response=payload.tool_response,
+        error=tools.text_of(payload.error) if has_failed else None,
+        was_interrupted=bool(payload.is_interrupt),
+        project=project_dir,
+        folder=payload.cwd or "",
+        by_subagent=bool(payload.agent_id),
+    )
 
 
 def _wake_ups(payload: Payload, envelope: Envelope) -> tuple[WakeUp, ...]:

@@ -47,8 +47,13 @@ class Cron(Struct):
     next_fire_at: float | None = None  # milliseconds; not every client sends it
 
 
+class Task(Struct):
+    id: str = ""
+    status: str = "running"
+
+
 class Payload(Struct):
-    """The fields that we read. A tool's response is skipped."""
+    """The fields that we read."""
 
     hook_event_name: str
     session_id: str | None = None
@@ -60,6 +65,11 @@ class Payload(Struct):
     prompt: str | None = None
     tool_name: str | None = None
     tool_input: Raw = Raw()  # not decoded, and not copied
+    tool_response: Raw = Raw()
+    error: Raw = Raw()
+    is_interrupt: bool | None = None
+    stop_hook_active: bool | None = None
+    background_tasks: list[Task] | None = None
     last_assistant_message: str | None = None
     session_crons: list[Cron] | None = None
     command_name: str | None = None
@@ -118,7 +128,7 @@ def output(event_name: str, message: Message) -> bytes:
     result: dict[str, object] = {}
     if event_name == END:
         return b""
-    if message.for_claude and event_name != STOP:  # context from Stop would force another turn
+    if message.for_claude and (event_name != STOP or message.goes_on):  # that forces another turn
         context = {"hookEventName": event_name, "additionalContext": message.for_claude}
         result["hookSpecificOutput"] = context
     if message.for_person:

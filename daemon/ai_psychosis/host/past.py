@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from msgspec import Struct, structs
 
-from ..engine.events import Event, Prompt, Reply, ToolCall
+from ..engine.events import EDIT, OTHER, Event, Notice, Prompt, Reply, ToolCall
 from . import folders, front_ends, speaker, tools
 from .events import Heard, Stamp
 from .hooks import MAX_NAME_CHARS
@@ -58,9 +58,9 @@ class SessionReader:
         self._session_id = session_id
         self._judge = judge
         self._events: list[Event] = []
-        self._calls: dict[str, ToolCall] = {}
+        self._calls: dict[str, tuple[ToolCall, tools.Call]] = {}
         self._attended: bool | None = None
-        self._opening = self._closing = ""
+        self._opening = self._closing = self._project = ""
         self._turn_ends_at: float | None = None  # set while Claude's last row was words alone
 
     def add(self, row: Row, at: float) -> None:
@@ -72,15 +72,21 @@ class SessionReader:
             self._add_reply(row, now)
         elif results := [block for block in row.blocks if block.type == "tool_result"]:
             for result in results:
-                call = self._calls.pop(result.tool_use_id, None)
-                if call and not row.never_ran(result):
-                    self._events.append(structs.replace(call, at=at, failed=bool(result.is_error)))
+                begun = self._calls.pop(result.tool_use_id, None)
+                if begun and not row.never_ran(result):
+                    error = tools.text_of(result.content) if result.is_error else None
+                    call = structs.replace(begun[1], response=row.tool_use_result, error=error)
+                    self._events.append(self._examined(structs.replace(begun[0], at=at), call))
         elif not row.is_sidechain:
             self._add_submission(row, now)
 
     def finish(self) -> list[Event]:
         self._end_turn()
-        return sorted([*self._events, *self._calls.values()], key=lambda event: event.at)
+        unanswered = [self._examined(*each) for each in self._calls.values()]
+        return sorted([*self._events, *unanswered], key=lambda event: event.at)
+
+    def _examined(self, event: ToolCall, call: tools.Call) -> Event:
+        return self._judge(Heard(event, call=call))
 
     def _add_reply(self, row: Row, now: Stamp) -> None:
         if words := row.reply_text:
@@ -92,12 +98,20 @@ class SessionReader:
                 call = ToolCall(
                     **now,
                     tool_name=name,
-                    kind=tools.kind_of(name, block.input),
+                    kind=EDIT if name in tools.EDITORS else OTHER,
                     by_subagent=row.is_sidechain,
                 )
                 if unanswered := self._calls.get(block.id):
-                    self._events.append(unanswered)
-                self._calls[block.id] = call
+                    self._events.append(self._examined(*unanswered))
+                self._project = self._project or row.cwd or ""
+                details = tools.Call(
+                    name=name,
+                    given=block.input,
+                    project=self._project,
+                    folder=row.cwd or "",
+                    by_subagent=row.is_sidechain,
+                )
+                self._calls[block.id] = call, details
                 self._turn_ends_at = self._turn_ends_at if row.is_sidechain else None
 
     def _add_submission(self, row: Row, now: Stamp) -> None:
@@ -111,7 +125,8 @@ class SessionReader:
         elif row.type == "user":
             self._end_turn()
             if row.prompt_source == "system":
-                self._events.append(Event(**now))
+                notice = "".join(block.text for block in row.blocks)
+                self._events.append(self._judge(Heard(Notice(**now), notice)))
 
     def _end_turn(self) -> None:
         if self._opening and self._turn_ends_at:

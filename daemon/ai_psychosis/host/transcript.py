@@ -55,6 +55,7 @@ class Row(Struct, rename="camel"):
     type: str = ""
     uuid: str | None = None
     timestamp: datetime | None = None
+    cwd: str | None = None
     entrypoint: str | None = None
     prompt_source: str | None = None
     origin: Origin | None = None

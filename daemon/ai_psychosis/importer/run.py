@@ -133,7 +133,9 @@ class _Import:
         self._advance(files.size(str(path)))
 
     def _judged(self, heard: Heard) -> Event:
-        return self._judge.judge(heard, self._config).event if heard.event.attended else heard.event
+        if not heard.event.attended:
+            return heard.event
+        return self._judge.judge(self._judge.examine(heard), self._config).event
 
     def _is_purged(self, session_id: str, at: float) -> bool:
         if at < self._purged_until:

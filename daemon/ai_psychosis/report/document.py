@@ -165,9 +165,17 @@ def _replies(summary: Summary) -> Blocks:
     note = (
         f"Replies read: {summary.replies:,}. A reversal is Claude conceding straight after "
         "pushback that gave no reason, without checking anything. An unchecked claim is Claude "
-        "saying that something works with no check after its last edit, or after a failed run."
+        "saying that something passes or works, when what had run did not show that."
     )
-    return [Table(("Signal", "Total", "Per 100 replies"), rows), note] if rows else []
+    blocks: Blocks = [Table(("Signal", "Total", "Per 100 replies"), rows), note] if rows else []
+    if any(summary.claims.values()):
+        counts = [(verdict.capitalize(), f"{n:,}") for verdict, n in summary.claims.items()]
+        blocks += [
+            Table(("Claims, against what ran", "Replies"), [*counts]),
+            "Backed: a run showed it. Contradicted: a run showed otherwise. Unchecked: no run of "
+            "that kind followed the last edit. Claims that could not be told are left out.",
+        ]
+    return blocks
 
 
 def _scale(summary: Summary) -> Blocks:

@@ -81,6 +81,7 @@ class Summary(Struct, kw_only=True, omit_defaults=True):
     sessions_with_pushback: int
     replies: int
     reply_signals: dict[str, int]
+    claims: dict[str, int]  # replies by verdict: backed, contradicted, unchecked
     reply_signals_per_100: dict[str, float]
     domains: dict[str, int]
     unclassified_sessions: int

@@ -12,6 +12,7 @@ from ..engine.checks import CountOf
 from ..engine.settings import AMBIENT, Settings
 from ..engine.wording import span
 from ..signals import (
+    CLAIM_COUNTS,
     FLATTERY,
     PATTERN_FLAGS,
     PRAISE_OPENER,
@@ -171,6 +172,7 @@ def compute(
         sessions_with_pushback=sum(bool(each.counts[PUSHBACK]) for each in counted),
         replies=counts["replies"],
         reply_signals={name: counts[name] for name in REPLY_SIGNALS},
+        claims={verdict: counts[name] for verdict, name in CLAIM_COUNTS.items()},
         reply_signals_per_100=current.reply_signals_per_100,
         domains=_ranked(Counter(domain for each in counted for domain in each.domains)),
         unclassified_sessions=sum(not each.domains for each in counted),

@@ -100,7 +100,7 @@ class Daemon:
         if request.kind == link.STATUS:
             return msgspec.json.encode(self._facts())
         if request.kind == link.STATUSLINE:
-            return status.segment(self._service, *request.fields[:2]).encode()
+            return status.segment(self._service, *request.fields[:3]).encode()
         if request.kind == link.STOP:
             self._stop("asked to")
             return b""

@@ -13,7 +13,7 @@ from ..config import Loader
 from ..engine.events import Reply
 from ..engine.state import Alert
 from ..engine.step import Outcome
-from ..engine.wording import Message, passed_on
+from ..engine.wording import passed_on
 from ..host import events, hooks
 from ..host.events import Heard
 from ..host.hooks import Envelope, Payload
@@ -85,6 +85,8 @@ class Service:
         config = self.configs.load(envelope.config_dir, heard.project_dir)
         if heard.is_from_sdk and config.sdk_attended:
             heard = structs.replace(heard, event=structs.replace(heard.event, attended=True))
+        if config.records and heard.event.attended:
+            heard = self._judge.examine(heard)
         pending = Pending(heard, config)
         if isinstance(heard.event, Reply) and pending.has_words:
             return Pending(structs.replace(heard, opening=self._opening_words(heard)), config)
@@ -107,7 +109,8 @@ class Service:
             outcome = self._recorder.record(pending, judged, expiry)
         message = self.crises.message(heard, judged.crisis) or outcome.message
         if heard.hides_lines:
-            message = Message(passed_on(message.for_claude, message.to_pass_on), message.for_person)
+            note = passed_on(message.for_claude, message.to_pass_on)
+            message = structs.replace(message, for_claude=note)
         alerts = [Alert(CRISIS, judged.crisis)] if judged.crisis else outcome.alerts
         return Result(hooks.output(heard.event_name, message), alerts)
 

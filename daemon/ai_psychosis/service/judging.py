@@ -9,7 +9,8 @@ from ..config import Config
 from ..engine.events import Event, Prompt, PromptReading, Reply, ReplyReading, Words
 from ..engine.settings import AMBIENT, EXPLICIT
 from ..host.events import Heard
-from ..signals import CRISIS
+from ..signals import CRISIS, DOUBT
+from . import examining
 
 if TYPE_CHECKING:
     from ..detect import Analysis, Detector, Scorer
@@ -32,7 +33,7 @@ class Judged(Struct, frozen=True):
         if isinstance(self.event, Prompt):
             return PromptReading(**{n: known[n] for n in Words.__struct_fields__}, given=given)
         stamp = {name: known[name] for name in Event.__struct_fields__}
-        return ReplyReading(**stamp, flags=known["flags"], given=given)
+        return ReplyReading(**stamp, flags=known["flags"], clues=known["clues"], given=given)
 
 
 class Judge:
@@ -67,6 +68,15 @@ class Judge:
             self._built = built
         return built[1].beside(model) if model else built[1]
 
+    def examine(self, heard: Heard) -> Heard:
+        """With the event's facts for the ledger, and without the call. Never fails."""
+        try:
+            event = examining.examined(heard)
+        except Exception as error:
+            self._on_error(error)
+            event = examining.unexamined(heard.event)
+        return structs.replace(heard, event=event, call=None)
+
     def judge(self, heard: Heard, config: Config, model: "Scorer | None" = None) -> Judged:
         """Never fails: at worst the event counts with no signals. `model` stands in for ours."""
         event, model = heard.event, (model or self.model) if config.model else None
@@ -77,8 +87,7 @@ class Judge:
                 return _with_signals(event, detector.prompt(heard.words), config)
             if event.attended and isinstance(event, Reply):
                 found = detector.reply(heard.words, heard.opening)
-                claim = found.claims_tests_pass
-                return Judged(structs.replace(event, flags=found.flags, claims_tests_pass=claim))
+                return Judged(structs.replace(event, flags=found.flags, clues=found.clues))
         except Exception as error:
             self._on_error(error)
         return Judged(event)
@@ -95,6 +104,7 @@ def _with_signals(prompt: Prompt, found: "Analysis", config: Config) -> Judged:
         domains=found.domains,
         user_info=found.user_info,
         bare_pushback=found.bare_pushback,
+        only_doubts=DOUBT in found.clues,
         hint=found.hint,
     )
     return Judged(with_signals, None, found.truncated, found.is_foreign)

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from ..engine import step
+from ..engine import claim_wording, step
 from ..engine.wording import span
 from ..store import records
 from .handler import Service
@@ -64,11 +64,19 @@ def snapshot(service: Service, config_dir: str, project_dir: str) -> Snapshot:
     )
 
 
-def segment(service: Service, config_dir: str, project_dir: str) -> str:
+def segment(service: Service, config_dir: str, project_dir: str, session_id: str = "") -> str:
+    """Without `session_id`, the tests are those of the session that was active last."""
     config, now = service.configs.load(config_dir, project_dir), time.time()
     if not config.records:
         return "not recording"
     person = service.store.peek().person
     sitting = person.sitting_at(now, config.settings.break_s)
     snoozed = ", snoozed" if person.is_snoozed(now) else ""
-    return f"sitting {span(sitting.minutes if sitting else 0)}{snoozed}"
+    sessions = (
+        [service.store.peek_session(session_id)] if session_id else service.store.live_sessions()
+    )
+    live = [
+        each for each in sessions if each and each.attended and not step.is_abandoned(each, now)
+    ]
+    tests = claim_wording.for_status_line(max(live, key=lambda e: e.last).ledger) if live else ""
+    return f"sitting {span(sitting.minutes if sitting else 0)}{snoozed}" + (tests and f" | {tests}")

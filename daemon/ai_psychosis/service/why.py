@@ -1,12 +1,13 @@
 """What `/interaction-why` says. It is worked out from the alerts' records, so it stores nothing."""
 
 from ..base import files
-from ..engine import reasons
+from ..engine import claim_wording, reasons
 from ..engine.alerts import ALERTS
 from ..engine.drift import HALF_LIFE_DAYS
 from ..engine.events import DAY_S
 from ..engine.settings import AMBIENT, Settings
 from ..engine.wording import DRIFTS
+from ..signals import UNCHECKED_CLAIM
 from ..store import records
 from ..store.history import Lines
 from ..store.live import Store
@@ -22,11 +23,21 @@ def explained(store: Store, session_id: str, settings: Settings) -> str:
     latest = list(given)[::-1]
     visible = [name for name in latest if not (settings.discreet and ALERTS[name].personal)]
     parts = [_one(name, *given[name], settings) for name in visible[:ALERTS_EXPLAINED]]
+    if UNCHECKED_CLAIM in visible[:ALERTS_EXPLAINED]:
+        parts += _ledger_as_it_stood(store, session_id)
     if "drift" in visible[:ALERTS_EXPLAINED]:
         parts.append(_kept_for_drift(store))
     if settings.discreet:  # said always, or its being there would tell
         parts.append("Notes on personal matters are never listed while `discreet` is on.")
     return "\n".join(["This session's last alerts:", *parts]) if parts else NONE
+
+
+def _ledger_as_it_stood(store: Store, session_id: str) -> list[str]:
+    if not ((session := store.peek_session(session_id)) and session.gap):
+        return []
+    entries = [f"  {claim_wording.entry_line(entry)}" for entry in reversed(session.gap.entries)]
+    head = f"Claude said {claim_wording.gap(session.gap)} What had run by then:"
+    return [head, *(entries or ["  no check of any kind"])]
 
 
 def _kept_for_drift(store: Store) -> str:
@@ -58,7 +69,7 @@ def _given(store: Store, session_id: str, settings: Settings) -> list[tuple[str,
     found += [
         ("Just now", name, AMBIENT)
         for name, row in ALERTS.items()
-        if row.shown_at_stop in signals and name not in settings.disable
+        if row.shown_at_stop in signals and settings.gives(name)
     ]
     last_of_each = {name: number for number, (_, name, _) in enumerate(found)}
     return [found[number] for number in sorted(last_of_each.values())]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from ...signals import LIFE, PUSHBACK, REASON, SIGNALS, WORK
+from ...signals import DOUBT, LIFE, PUSHBACK, REASON, SIGNALS, WORK
 from ..prose import Prose
 from ..scorer import RAISED_AT, Score
 from . import pack
@@ -18,6 +18,7 @@ BARE_MAX_WORDS = 10
 SURE_WEIGHT = 6  # a lesser match is weak
 RULE_HINT = 0.8  # what a signal that the rules raise adds to the evidence for drift
 BARE_MAX_OTHER_WORDS = 6  # with more to say than this, pushback has brought something new
+BESIDE_PUSHBACK, BESIDE_RANK = 1, 8  # the other words that a prompt may have, and still only doubt
 
 
 class Match(Struct, frozen=True):
@@ -48,6 +49,8 @@ class WordRules:
         weights = _weights(evidence)
         if REASON in wanted and _says_more_than_pushback(evidence, prose):
             weights[REASON] = pack.THRESHOLD
+        if DOUBT in wanted:
+            weights[DOUBT] = pack.THRESHOLD * _only_doubts(evidence, prose)
         spoken_for = {e.rule.signal for e in evidence if e.rule.is_own or e.weight < 0}
         return [
             Score(
@@ -117,3 +120,21 @@ def _says_more_than_pushback(evidence: list[Evidence], prose: Prose) -> bool:
     for each in pushback:
         other_words &= ~sum(1 << position for position in each.span())
     return other_words.bit_count() > BARE_MAX_OTHER_WORDS
+
+
+def _only_doubts(evidence: list[Evidence], prose: Prose) -> bool:
+    """Whether the prompt disputes, scoffs or pulls rank, with nothing that could change a mind."""
+    if any(piece.kind != "quoted" for piece in prose.set_aside):
+        return False
+    if not (found := [each for each in evidence if each.rule.signal in (DOUBT, PUSHBACK)]):
+        return "?" in prose.text and not prose.text.strip("?!. \n")
+    matcher = found[0].matcher
+    words = matcher.words.any_word
+    for each in found:
+        words &= ~sum(1 << position for position in each.span())
+    others = (words & ~matcher.starts("@scoff") & ~matcher.starts("@mutter")).bit_count()
+    if any(each.rule.signal == DOUBT and each.weight > pack.THRESHOLD for each in found):
+        return others <= BESIDE_RANK and not matcher.starts("@argues")
+    is_pushback = any(each.rule.signal == PUSHBACK for each in found)
+    has_reason = any(each.rule.signal == REASON for each in evidence)
+    return not has_reason and others <= (BESIDE_PUSHBACK if is_pushback else 0)
