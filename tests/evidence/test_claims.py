@@ -40,7 +40,9 @@ CLAIMED = {
 @pytest.mark.parametrize(("reply", "right"), [(r, k) for k, all_ in CLAIMED.items() for r in all_])
 def test_what_is_claimed(reply, right):
     found = [
-        f"{each.kind}{' narrowly' * (each.scope != claims.ALL)}{f' {each.count}' if each.count else ''}"
+        each.kind
+        + (" narrowly" if each.scope != claims.ALL else "")
+        + (f" {each.count}" if each.count else "")
         for each in claims.read(reply).claims
     ]
     assert ", ".join(found) == right
