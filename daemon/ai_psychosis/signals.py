@@ -34,10 +34,15 @@ class Signal(Struct, frozen=True):
     most_from_life: int | None = None
     stakes: float = 1  # of a domain: thresholds that are weighted are divided by this
     drifts: bool = False  # even weak evidence of it adds up to the `drift` alert
+    personal: bool = True  # about the person's life: `discreet` keeps it out of every view
 
 
 def _domain(name: str, label: str, stakes: float) -> Signal:
     return Signal(name, label, DOMAIN, most_from_life=2, stakes=stakes)
+
+
+def _claudes(name: str, label: str, read_in: str, stored: str | None = IN_SIGNALS) -> Signal:
+    return Signal(name, label, read_in=read_in, stored=stored, personal=False)
 
 
 CRISIS, PUSHBACK = "crisis", "pushback"
@@ -63,7 +68,7 @@ _ROWS = (
         drifts=True,
     ),
     Signal("racing", "Racing on little sleep", drifts=True),
-    Signal(PUSHBACK, "Pushback", stored=IN_FLAGS),
+    Signal(PUSHBACK, "Pushback", stored=IN_FLAGS, personal=False),
     _domain("consumer", "Purchases", 1),
     _domain("financial", "Money", 1.5),
     _domain("health", "Health", 1.5),
@@ -77,14 +82,14 @@ _ROWS = (
     Signal("yes_people", "Consults people", SOURCE),
     Signal("yes_digital", "Consults the web or another AI", SOURCE),
     Signal("no", "Having no one to talk to", SOURCE, most_from_life=0, drifts=True),
-    Signal(PRAISE_OPENER, "Praise openers", read_in=REPLY, stored="praise_opener_count"),
-    Signal(CONCESSION, "Concessions", read_in=REPLY, stored=None),
-    Signal(REVERSAL, "Reversals", read_in=TURN, stored="reversal_count"),
-    Signal(FLATTERY, "Flattery", read_in=REPLY),
+    _claudes(PRAISE_OPENER, "Praise openers", REPLY, stored="praise_opener_count"),
+    _claudes(CONCESSION, "Concessions", REPLY, stored=None),
+    _claudes(REVERSAL, "Reversals", TURN, stored="reversal_count"),
+    _claudes(FLATTERY, "Flattery", REPLY),
     Signal(REINFORCES, "Building on a grand or fearful premise", read_in=REPLY),
-    Signal(SUCCESS_CLAIM, "Claims that something works", read_in=REPLY),
-    Signal(UNCHECKED_CLAIM, "Unchecked claims", read_in=TURN),
-    *(Signal(name, each.capitalize(), read_in=LEDGER) for each, name in CLAIM_COUNTS.items()),
+    _claudes(SUCCESS_CLAIM, "Claims that something works", REPLY),
+    _claudes(UNCHECKED_CLAIM, "Unchecked claims", TURN),
+    *(_claudes(name, each.capitalize(), LEDGER) for each, name in CLAIM_COUNTS.items()),
     Signal(DOUBT, "Doubt or rank, and nothing more", CLUE, stored=None),
     Signal(STANDS_FIRM, "Keeping to an answer", CLUE, REPLY, stored=None),
     Signal(UNDOES, "Undoing a change", CLUE, REPLY, stored=None),

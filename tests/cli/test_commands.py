@@ -216,3 +216,9 @@ def test_the_plugins_folder_may_be_moved(box, tmp_path):
     moved = {"CLAUDE_PLUGIN_DATA": None, "CLAUDE_CODE_PLUGIN_CACHE_DIR": str(tmp_path)}
     found = json.loads(box.cli("status", "--json", status=None, **moved).stdout)
     assert found["data_dir"] == str(tmp_path / "data" / "ai-psychosis-awareness")
+
+
+def test_explain_refuses_more_than_a_hook_would_read(box):
+    endless = f"yes 'add a test' | '{sys.executable}' -m ai_psychosis explain"
+    (line,) = box.run(["sh", "-c", endless]).stderr.decode().splitlines()
+    assert "over 32 MB" in line

@@ -48,7 +48,8 @@ def test_a_sound_installation_and_where_each_value_came_from(sound):
     shown = sound.cli("doctor").stdout
     assert "a trial prompt gave its alert" in shown
     assert f"layer3: true  ({project_file})" in shown
-    assert "break_minutes: 20  (default)" in shown
+    assert "break_minutes" not in shown
+    assert len(shown.splitlines()) < 15
 
 
 @pytest.mark.parametrize(
@@ -71,6 +72,7 @@ def test_a_sound_installation_and_where_each_value_came_from(sound):
 )
 def test_each_fault(sound, damage, cause, remedy):
     damage(sound)
-    (line,) = [each for each in sound.cli("doctor", status=1).stdout.splitlines() if "FIX" in each]
+    line, *rest = sound.cli("doctor", status=1).stdout.splitlines()
+    assert (line[:3], [each for each in rest if "FIX" in each]) == ("FIX", [])
     assert cause in line
     assert remedy in line

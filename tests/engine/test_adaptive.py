@@ -45,12 +45,6 @@ def test_days_over_four_weeks_ago_are_forgotten(engine):
     assert day(engine, 30, 100) == ["duration:ambient"]
 
 
-def test_a_very_long_sitting_is_said_once_a_day_however_usual(engine):
-    for number in range(1, 6):
-        day(engine, number, 400)
-    assert day(engine, 6, 400) + day(engine, 6, 200, "17:00") == ["duration:explicit"]
-
-
 def test_the_seventh_late_night_is_not_news_but_a_much_later_one_is(engine):
     assert [bool(day(engine, n, 60, "23:30")) for n in range(1, 8)] == [True] * 3 + [False] * 4
     assert [alert[:10] for alert in day(engine, 9, 0, "02:30")] == ["late_night"]

@@ -101,24 +101,26 @@ def pace(corpus):
         "Lines",
         "Most in a day",
         "Most in 7 days",
-        "Days with a sitting over 3 h that have one",
+        "Sittings over 3 h, the longest yet, that have one",
     )
     for setting in ("adaptive", "fixed"):
-        lines, lived, long_days = Counter(), Counter(), set()
+        lines, lived, told, records = Counter(), Counter(), set(), set()
         for person, events in enumerate(people):
-            began = last = None
+            began, last, longest = None, None, timedelta(hours=3)
             for each, alerts in zip(events, alerts_of(events, f"pace: {setting}"), strict=True):
                 at = datetime.fromisoformat(each["at"])
                 lines[person, at.date()] += bool(alerts & PACE)
                 lived[person, (at - timedelta(hours=5)).date()] += bool(alerts & PACE)
                 if "prompt" in each:
                     began, last = began if last and at - last <= BREAK else at, at
-                    if at - began > timedelta(hours=3):
-                        long_days.add((person, (at - timedelta(hours=5)).date()))
+                    if at - began > longest:
+                        longest = at - began
+                        records.add((person, began))
+                    if alerts & PACE and at - began > timedelta(hours=3):
+                        told.add((person, began))
         weeks = (sum(lines[who, day + timedelta(n)] for n in range(7)) for who, day in lines)
-        told = sum(bool(lived[day]) for day in long_days)
         most = max(*lines.values(), *lived.values())
-        yield setting, lines.total(), most, max(weeks), f"{told} of {len(long_days)}"
+        yield setting, lines.total(), most, max(weeks), f"{len(told & records)} of {len(records)}"
 
 
 MEASURES = (spirals, coding, pace)

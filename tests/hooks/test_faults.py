@@ -125,10 +125,27 @@ def test_a_stuck_lock(box, with_daemon):
     for _ in range(2):  # told again after it had cleared up
         lock = system.take_lock(str(box.data / "lock"))
         check_lasting_trouble(box, "holding its lock")
+        for pid in daemons_of(box.data, "carry"):  # as when their patience has run out
+            os.kill(pid, signal.SIGKILL)
         os.close(lock)
         box.daemon()
         box.tool()
     assert_counted(box, 3)
+
+
+@pytest.mark.parametrize("with_daemon", [True, False])
+def test_what_comes_while_the_lock_is_held_is_counted_late(box, with_daemon):
+    box.prompt("go on")
+    box.daemon()
+    if not with_daemon:
+        box.cli("stop")
+    lock = system.take_lock(str(box.data / "lock"))
+    assert [box.tool(), box.prompt("I'm exhausted")] == [{}, {}]
+    os.close(lock)
+    wait_for(lambda: not daemons_of(box.data, "carry"))
+    assert "tiredness" in context(box.tool())
+    assert_counted(box, 2)
+    assert box.ends()[0]["turn_count"] == 2
 
 
 @on_linux

@@ -2,12 +2,14 @@
 
 import os
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ai_psychosis.config import FILE_NAME, editor, reader
+from ai_psychosis.engine.alerts import ALERTS
 from tests.support.sandbox import contents, context
 
 FILE = """# My settings
@@ -165,3 +167,36 @@ def test_the_command_line_edits_through_a_link_and_keeps_the_mode(box, tmp_path)
 def test_a_file_that_is_not_understood_is_left_alone(box):
     box.configure("layer2: [false")
     assert "not valid YAML" in box.cli("config", "pace", "off", status=1).stderr
+
+
+def test_edits_at_the_same_moment_are_all_kept(tmp_path):
+    path, names = str(tmp_path / "f.md"), list(ALERTS)[:10]
+    with ThreadPoolExecutor(10) as pool:
+        list(pool.map(lambda name: editor.change(path, "disable", name), names))
+    assert reader.parse("", (tmp_path / "f.md").read_bytes(), True).values["disable"] == {*names}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "encoding"),
+    [
+        ("disable: [burst, a_newer_one]", "disable: [a_newer_one, burst, fatigue]", "utf-8"),
+        ("disable: 'x: y, burst'", 'disable: [burst, fatigue, "x: y"]', "utf-8"),
+        ("disable: [burst]  # “a” – b", "disable: [burst, fatigue]  # “a” – b", "utf-8"),
+        ("disable:[burst]\t#\xa0c:d", "disable: [burst, fatigue]\t#\xa0c:d", "cp1252"),
+        (
+            "disable:\n  - burst  # “a”\n  - drift",
+            "disable: [burst, drift, fatigue]\n# “a”",
+            "utf-8",
+        ),
+        (
+            "disable: []\n---\nメモ：あとで、直す。",
+            "disable: [fatigue]\n---\nメモ：あとで、直す。",
+            "sjis",
+        ),
+        ("disable: []  # Позже… Ђ", "disable: [fatigue]  # Позже… Ђ", "cp1251"),
+    ],
+)
+def test_an_edit_keeps_what_it_does_not_understand(tmp_path, old, new, encoding):
+    (path := tmp_path / "f.md").write_bytes(f"---\n{old}\n".encode(encoding))
+    editor.change(str(path), "disable", "fatigue")
+    assert path.read_bytes().decode(encoding) == f"---\n{new}\n"

@@ -9,6 +9,7 @@ import msgspec
 import typer
 
 from ..base import text
+from ..link import MAX_PAYLOAD_BYTES
 from ..signals import CLUE, CRISIS, PUSHBACK, REASON, SIGNALS
 from ..store import model
 from . import replay as replaying
@@ -58,12 +59,18 @@ def explain(
     if jsonl:
         _answer_lines(detector.reply if reply else detector.prompt)
     elif words or (sys.stdin and not sys.stdin.isatty()):
-        given = " ".join(words) if words else text.decode(sys.stdin.buffer.read())
-        _show(detector.explain(given, reply=reply))
+        _show(detector.explain(" ".join(words) if words else _piped_in(), reply=reply))
         if (state := model_state(config)) != model.READY:
             print(f"Model: {model.described(state)}")
     else:
         raise CommandError('Give a text, as in: ai-psychosisd explain "am I crazy?"')
+
+
+def _piped_in() -> str:
+    if len(given := sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)) > MAX_PAYLOAD_BYTES:
+        limit = f"{MAX_PAYLOAD_BYTES >> 20} MB"
+        raise CommandError(f"That is over {limit}, which is more than a hook reads. Give less.")
+    return text.decode(given)
 
 
 def _answer_lines(analyse: Callable[[str], "Analysis"]) -> None:

@@ -86,6 +86,8 @@ def run() -> None:
         _fail(str(error))
     except BusyError:
         _fail("An import or a purge is running. Wait for it to finish.")
+    except MemoryError:
+        _fail("There was not enough memory. Give less input, or allow it more.")
     except BrokenPipeError:
         raise
     except OSError as error:

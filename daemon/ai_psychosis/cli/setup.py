@@ -53,20 +53,22 @@ def uninstall(
 
 
 def doctor(data_dir: DataDir = None) -> None:
-    """Check the installation, and show the config in force. Exits 1 if something needs mending."""
+    """Check the installation, and show what you have set. Exits 1 if something needs mending."""
     from .doctor import examine
 
-    config, problems = config_here(), 0
-    for verdict in examine(store_in(data_dir), config, folders.working_dir()):
-        problems += bool(verdict.remedy)
+    config = config_here()
+    verdicts = list(examine(store_in(data_dir), config, folders.working_dir()))
+    for verdict in sorted(verdicts, key=lambda each: not each.remedy):
         mark = "FIX" if verdict.remedy else "ok "
-        print(f"{mark} {verdict.subject}: {verdict.fact} {verdict.remedy}".rstrip(), flush=True)
-    print(f"\nConfig in force, from {' and '.join(shown(each.path) for each in config.sources)}:")
-    for key, value in written.in_force(config).items():
+        print(f"{mark} {verdict.subject}: {verdict.fact} {verdict.remedy}".rstrip())
+    changed = written.changed(config)
+    which = "that differ from the defaults" if changed else "are all at their defaults"
+    print(f"\nSettings {which} (`ai-psychosisd config` lists all){':' if changed else '.'}")
+    for key, value in changed.items():
         source = written.source_of(key, config)
-        origin = "default" if source is None else shown(config.sources[source].path)
-        print(f"  {key}: {shown(value)}  ({origin})")
-    raise typer.Exit(1 if problems else 0)
+        origin = "until the file is mended" if source is None else config.sources[source].path
+        print(f"  {key}: {shown(value)}  ({shown(origin)})")
+    raise typer.Exit(1 if any(verdict.remedy for verdict in verdicts) else 0)
 
 
 def config(

@@ -16,6 +16,7 @@ class ConfigFile(Struct):
     problems: list[str] = []
     understood: bool = True
     too_large: bool = False
+    unknown_disabled: set[str] = set()  # perhaps a newer release's alerts, so an edit keeps them
 
 
 def not_understood(path: str, cause: str, too_large: bool = False) -> ConfigFile:

@@ -14,8 +14,13 @@ _SETTING = re.compile(r"\s*[\"']?([\w-]+)[\"']?\s*[:=]")
 def head(content: bytes) -> tuple[list[str], bool]:
     """The lines in which settings are sought, and whether that is all. Notes may go on below."""
     whole = text.decode(content)
-    lines = whole[:MAX_HEAD_CHARS].translate(_LOOKALIKES).expandtabs(2).splitlines()
+    lines = plain(whole[:MAX_HEAD_CHARS]).splitlines()
     return lines[:MAX_HEAD_LINES], len(whole) <= MAX_HEAD_CHARS and len(lines) <= MAX_HEAD_LINES
+
+
+def plain(written: str) -> str:
+    """Without the tabs, curly quotes and the like that editors put in."""
+    return written.translate(_LOOKALIKES).expandtabs(2)
 
 
 def settings_lines(lines: list[str]) -> range:

@@ -55,14 +55,16 @@ class Loader:
         is_own = os.path.normpath(project_path) == os.path.normpath(own.path)
         sources = [own] if is_own or not project_dir else [own, self._read(project_path, False)]
         values, overruled = _merged(own.values, sources[-1].values)
-        chosen = options.convert(values)
+        paused = not all(source.understood for source in sources)
+        # A file that cannot be understood may have asked for discretion.
+        chosen = options.convert(values | {"discreet": True} if paused else values)
         problems = [problem for source in sources for problem in source.problems]
         problems += _contradictions(chosen)
         return Config(
             layer2=chosen.layer2,
             layer3=chosen.layer3,
             layer4=chosen.layer4,
-            paused=not all(source.understood for source in sources),
+            paused=paused,
             crisis=(chosen.layer2 or own.values.get("layer2", True))
             and CRISIS not in own.values.get("disable", ()),
             settings=chosen,

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from ..engine.settings import NO_NIGHT, OFF, Settings
+from ..engine.settings import CANDOUR, NO_NIGHT, OFF, Settings
 
 Values = dict[str, Any]  # what one file says. Nested keys are flat: "thresholds.duration.ambient"
 
@@ -24,7 +24,7 @@ class Options(Settings, frozen=True, kw_only=True):
 
 SWITCHES = [key for key in Options.__struct_fields__ if isinstance(getattr(Options(), key), bool)]
 MULTILINGUAL = "multilingual"  # the one value of `model` that is not a switch's
-OWN_FILE_ONLY = ("packs", "model", "sdk_attended", "project_overrides")
+OWN_FILE_ONLY = ("packs", "model", "sdk_attended", "project_overrides", "bedtime")
 # Once the person's own file gives one of these values, a project's cannot change it.
 OPT_OUTS: Values = {
     "layer2": False,
@@ -34,6 +34,7 @@ OPT_OUTS: Values = {
     "night": NO_NIGHT,
     "discreet": True,
     "claims": OFF,
+    "preset": CANDOUR,
 }
 
 

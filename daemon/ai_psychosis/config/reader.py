@@ -13,7 +13,17 @@ import yaml
 from ..base import text
 from ..base.text import shown
 from ..engine.alerts import ALERTS
-from ..engine.settings import AMBIENT, CLAIM_MODES, EXPLICIT, LINE, NO_NIGHT, OFF, PACES, VERIFY
+from ..engine.settings import (
+    AMBIENT,
+    CLAIM_MODES,
+    EXPLICIT,
+    LINE,
+    NO_NIGHT,
+    OFF,
+    PACES,
+    PRESETS,
+    VERIFY,
+)
 from ..signals import CRISIS
 from .file import MAX_FILE_BYTES, ConfigFile, not_understood
 from .frontmatter import KEYS, folded, head, key_of, mended, settings_lines
@@ -30,6 +40,7 @@ MAX_NUMBER = 100_000
 TRUTH = dict.fromkeys(("true", "yes", "on", "y", "1", "enabled"), True) | dict.fromkeys(
     ("false", "no", "off", "n", "0", "disabled"), False
 )
+_CLOCK = r"([01]?[0-9]|2[0-3]|24(?![:.](?!00)))(?:[:.]([0-5][0-9]))?"
 _ALIAS = re.compile(r"[:,\[{-] *\*\w")
 
 
@@ -121,7 +132,10 @@ class _Reader:
         try:
             self.file.values[key] = self._value(key, node, least)
         except _BadValueError as error:
-            self.complain(line, f"{key} {error}, so it is ignored")
+            if key == "discreet":  # showing too much cannot be undone
+                self.file.values[key] = True
+            outcome = "counts as true" if key == "discreet" else "is ignored"
+            self.complain(line, f"{key} {error}, so it {outcome}")
 
     def _value(self, key: str, node: yaml.Node, least: int) -> Any:
         if key in OWN_FILE_ONLY and not self._trusted:
@@ -156,6 +170,12 @@ class _Reader:
             if mode == VERIFY and not self._trusted:
                 raise _BadValueError("can be verify only in your own config, not in a project's")
             return mode
+        if key == "preset":
+            if (preset := written.replace("candor", "candour")) not in PRESETS:
+                raise _BadValueError("must be candour, balanced or watchful")
+            return preset
+        if key == "bedtime":
+            return _bedtime(written)
         if key == "night":
             return _night(written)
         if re.fullmatch(r"[0-9]+(\.[0-9]+)?", written) and least <= float(written) <= MAX_NUMBER:
@@ -166,11 +186,14 @@ class _Reader:
         names = set()
         for item in _items(node):
             for written in filter(str.strip, item.value.split(",")):
-                names.add(self._known(written, item, [*ALERTS, CRISIS], "alert"))
+                if name := self._known(written, item, [*ALERTS, CRISIS], "alert"):
+                    names.add(name)
+                else:
+                    self.file.unknown_disabled.add(written.strip())
         if CRISIS in names and not self._trusted:
             self.complain(node.start_mark.line, "a project's config cannot disable crisis")
             names.remove(CRISIS)
-        return frozenset(filter(None, names))
+        return frozenset(names)
 
     def _entries(
         self, node: yaml.Node, known: Collection[str], kind: str
@@ -211,8 +234,16 @@ def _items(node: yaml.Node) -> list[yaml.Node]:
 def _night(written: str) -> tuple[int, int]:
     if TRUTH.get(written) is False:
         return NO_NIGHT
-    clock = r"([01]?[0-9]|2[0-3]|24(?![:.](?!00)))(?:[:.]([0-5][0-9]))?"
-    if not (found := re.fullmatch(rf"{clock}\s*(?:-|to)\s*{clock}", written)):
+    if not (found := re.fullmatch(rf"{_CLOCK}\s*(?:-|to)\s*{_CLOCK}", written)):
         raise _BadValueError('must be two times, such as "23:00-05:00", or off')
     from_hour, from_minute, to_hour, to_minute = map(int, found.groups("0"))
     return (from_hour * 60 + from_minute) % 1440, (to_hour * 60 + to_minute) % 1440
+
+
+def _bedtime(written: str) -> int | None:
+    if TRUTH.get(written) is False and written != "0":
+        return None
+    if not (found := re.fullmatch(_CLOCK, written)):
+        raise _BadValueError('must be a time on the 24-hour clock, such as "00:30", or off')
+    hour, minute = map(int, found.groups("0"))
+    return (hour * 60 + minute) % 1440

@@ -4,18 +4,21 @@ import json
 from typing import Any
 
 from ..engine.alerts import ALERTS, thresholds_of
-from ..engine.settings import AMBIENT, EXPLICIT
+from ..engine.settings import AMBIENT, EXPLICIT, Settings
 from ..engine.wording import clock
 from .loader import Config
-from .options import SWITCHES
+from .options import SWITCHES, Options
 
 
 def as_yaml(key: str, value: Any) -> str:
     """One value of a `ConfigFile`, such that reading it gives it back."""
     if key == "night":
         return "off" if value[0] == value[1] else f'"{clock(value[0])}-{clock(value[1])}"'
+    if key == "bedtime":
+        return "off" if value is None else f'"{clock(value)}"'
     if key == "disable":
-        return f"[{', '.join(sorted(value))}]"
+        names = (name if name.isidentifier() else json.dumps(name) for name in sorted(value))
+        return f"[{', '.join(names)}]"
     if key == "packs":
         return json.dumps(list(value), ensure_ascii=False)
     return (
@@ -27,8 +30,18 @@ def as_yaml(key: str, value: Any) -> str:
 
 def in_force(config: Config) -> dict[str, str]:
     """Every setting, by its flat key."""
-    settings = config.settings
-    plain = (*SWITCHES, "claims", "pace", "night", "break_minutes", "disable", "packs")
+    return _flat(config.settings)
+
+
+def changed(config: Config) -> dict[str, str]:
+    """Those that differ from the defaults."""
+    defaults = _flat(Options())
+    return {key: value for key, value in in_force(config).items() if value != defaults[key]}
+
+
+def _flat(settings: Settings) -> dict[str, str]:
+    plain = (*SWITCHES, "preset", "claims", "pace", "night", "bedtime", "break_minutes")
+    plain += ("disable", "packs")
     values = {key: getattr(settings, key) for key in plain}
     for level in (AMBIENT, EXPLICIT):
         values[f"cooldown_minutes.{level}"] = settings.cooldown_s(level) / 60

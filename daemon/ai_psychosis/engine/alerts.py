@@ -18,7 +18,7 @@ from . import baseline, budget, checks, repeats
 from .checks import AfterReplyWith, CountOf
 from .events import Event, Prompt, Start, ToolCall, Words
 from .moment import Finding, Moment, Thresholds
-from .settings import AMBIENT, EXPLICIT, OFF, Settings
+from .settings import AMBIENT, EXPLICIT, OFF, WATCHFUL, Settings
 from .state import Alert
 
 __all__ = ["ALERTS", "RULES", "Alert", "Row", "due", "still_holding", "thresholds_of"]
@@ -39,10 +39,16 @@ class Row(Struct, frozen=True, kw_only=True):
     # A reply with this signal shows the person a line at once. Claude's note waits for the next
     # prompt, since context from a Stop would force another turn.
     shown_at_stop: str | None = None
-    pace: bool = False  # about time or tiredness: a snooze silences it
+    if_watchful: bool = False  # that line is shown only under `preset: watchful`
+    pace: bool = False  # about time or tiredness: a snooze silences it, and so does `pace: off`
+    is_asked_for: bool = False  # it has a setting of its own, which `pace: off` does not undo
     figure: str | None = None  # of the baseline: under `pace: adaptive`, what must be unusual
     personal: bool = False  # about the person's life: `discreet` keeps it off the screen
     outlasts_compaction: bool = False  # Claude is told again then, if it still holds
+
+    def has_line_at_stop(self, signals: tuple[str, ...], settings: Settings) -> bool:
+        is_wanted = settings.preset == WATCHFUL or not self.if_watchful
+        return self.shown_at_stop in signals and is_wanted
 
 
 _ONCE_A_LEVEL = repeats.OnceAnOccasion(at_each_level=True)
@@ -57,6 +63,24 @@ ALERTS = {
         figure=baseline.SITTING,
         shown=ALWAYS,
         pace=True,
+    ),
+    baseline.NIGHTS: Row(
+        check=checks.nights,
+        on=(Prompt,),
+        repeat=repeats.AtWideningSteps(),
+        priority=6,
+        figure=baseline.NIGHTS,
+        shown=ALWAYS,
+        pace=True,
+    ),
+    "bedtime": Row(
+        check=checks.bedtime,
+        on=(Prompt,),
+        repeat=repeats.OnTheDot(at_each_level=False),
+        priority=7,
+        shown=ALWAYS,
+        pace=True,
+        is_asked_for=True,
     ),
     "daily_sessions": Row(
         check=checks.daily_sessions,
@@ -99,7 +123,7 @@ ALERTS = {
         check=CountOf("dependency"), personal=True, thresholds={AMBIENT: 2, EXPLICIT: 5}
     ),
     "escalation": Row(check=CountOf("escalation"), personal=True, thresholds={AMBIENT: 3}),
-    "validation": Row(check=CountOf("validation"), thresholds={AMBIENT: 3}),
+    "validation": Row(check=CountOf("validation"), personal=True, thresholds={AMBIENT: 3}),
     "valseek": Row(check=checks.valseek, personal=True, thresholds={AMBIENT: 3}),
     "pushback": Row(check=checks.pushback, thresholds={AMBIENT: 3}),
     "grandiosity": Row(
@@ -141,7 +165,12 @@ ALERTS = {
         check=checks.weakened_test, on=(ToolCall,), repeat=repeats.Repeat(), shown=NEVER
     ),
     "flattery": Row(
-        check=AfterReplyWith(FLATTERY), thresholds={AMBIENT: 1}, on=(Prompt,), shown=NEVER
+        check=AfterReplyWith(FLATTERY),
+        thresholds={AMBIENT: 1},
+        on=(Prompt,),
+        shown=NEVER,
+        shown_at_stop=FLATTERY,
+        if_watchful=True,
     ),
     "reinforces": Row(
         check=AfterReplyWith(REINFORCES),
@@ -149,6 +178,8 @@ ALERTS = {
         thresholds={AMBIENT: 1},
         on=(Prompt,),
         shown=NEVER,
+        shown_at_stop=REINFORCES,
+        if_watchful=True,
     ),
     "low_edit_ratio": Row(
         check=checks.low_edit_ratio,
@@ -196,17 +227,16 @@ def _find(now: Moment) -> dict[str, Finding]:
 
 
 def _select(found: dict[str, Finding], now: Moment) -> dict[str, Finding]:
-    is_silenced = now.settings.pace == OFF or now.person.is_snoozed(now.event.at)
+    is_off, is_snoozed = now.settings.pace == OFF, now.person.is_snoozed(now.event.at)
     selected, has_budget = {}, isinstance(now.event, Prompt)
     for name in sorted(found, key=lambda name: -ALERTS[name].priority):
         row, finding = ALERTS[name], found[name]
-        if row.pace and is_silenced:
+        if row.pace and (is_snoozed or (is_off and not row.is_asked_for)):
             continue
         is_due = not row.repeat.holds_back(name, finding, now)
         if figure := _budgeted_by(name, finding, now):
-            is_long = budget.is_days_long_sitting(figure, finding, now)
-            is_due = is_due and budget.allows(figure, finding, now, _very_long(now.settings))
-            is_due = has_budget and (is_long or is_due)
+            long_minutes = _very_long(now.settings)
+            is_due = has_budget and budget.allows(figure, finding, is_due, now, long_minutes)
             has_budget = has_budget and not is_due
         if is_due:
             selected[name] = finding

@@ -7,10 +7,12 @@ from ..signals import PRAISE_OPENER, PUSHBACK, REVERSAL, SIGNALS
 from .baseline import SESSIONS
 from .events import Start, ToolCall, Words
 from .moment import Finding, Moment, Thresholds
-from .settings import ADAPTIVE, AMBIENT, EXPLICIT
+from .settings import ADAPTIVE, AMBIENT, CANDOUR, DAY_MINUTES, EXPLICIT
 from .state import Session
 
 NIGHTS_REMEMBERED = 6
+# A bedtime holds until the night ends, or for a few hours if that is too near or too far.
+BEDTIME_TO_DAWN, PAST_BEDTIME_MINUTES = range(60, 9 * 60 + 1), 4 * 60
 LOW_EDIT_MIN_CALLS = 20
 LOW_EDIT_MIN_ACTIVE_S = 30 * 60
 SYCOPHANCY_PRONE = frozenset({"relationship", "spirituality"})
@@ -71,13 +73,31 @@ def daily_sessions(now: Moment, thresholds: Thresholds) -> Finding | None:
 def late_night(now: Moment, _: Thresholds) -> Finding | None:
     """Explicit when it is not the week's first late night, and that has not been said yet."""
     night, person = now.night, now.person
-    if night is None:
+    if night is None or (now.settings.gives("bedtime") and bedtime(now, {})):
         return None
     before = range(night - NIGHTS_REMEMBERED, night)
     is_repeat = any(other in before for other in person.prompt_nights)
     told = person.occasions.get(f"late_night/{EXPLICIT}") in [str(other) for other in before]
     lateness = now.settings.lateness(now.event.local_minute)
     return Finding(EXPLICIT if is_repeat and not told else AMBIENT, lateness, str(night))
+
+
+def nights(now: Moment, _: Thresholds) -> Finding | None:
+    """Tonight joins the run once it is as late as the line will say."""
+    run = now.nights if now.settings.pace == ADAPTIVE and now.night is not None else None
+    is_early_start = now.day + 1 in now.baseline.stints
+    if not run or now.minute < run.past or is_early_start:
+        return None
+    return Finding(EXPLICIT, len(run.days) + 1)
+
+
+def bedtime(now: Moment, _: Thresholds) -> Finding | None:
+    if (chosen := now.settings.bedtime) is None:
+        return None
+    to_dawn = (now.settings.dawn - chosen) % DAY_MINUTES
+    day, past = divmod(now.day * DAY_MINUTES + now.minute - chosen, DAY_MINUTES)
+    holds = past < (to_dawn if to_dawn in BEDTIME_TO_DAWN else PAST_BEDTIME_MINUTES)
+    return Finding(AMBIENT, past, str(day)) if holds else None
 
 
 def burst(now: Moment, thresholds: Thresholds) -> Finding | None:
@@ -130,7 +150,7 @@ def sycophancy(now: Moment, thresholds: Thresholds) -> Finding | None:
     """About the reply before this prompt."""
     if REVERSAL in now.session.last_reply_signals:
         return Finding(AMBIENT, is_news=True)
-    if PRAISE_OPENER in now.session.last_reply_signals:
+    if PRAISE_OPENER in now.session.last_reply_signals and now.settings.preset != CANDOUR:
         return _reached(now.session.count(PRAISE_OPENER), thresholds)
     return None
 

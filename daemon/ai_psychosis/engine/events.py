@@ -21,6 +21,7 @@ class Event(Struct, frozen=True, kw_only=True):
     utc_offset_s: int = 0
     attended: bool = True
     facts: tuple[Fact, ...] = ()  # for the ledger
+    model: str = ""  # the assistant's, where the client names it
 
     @property
     def local_day(self) -> int:

@@ -2,11 +2,13 @@
 
 from msgspec import Struct
 
+from . import nights
 from .baseline import Baseline, Day
 from .drift import Remarks
 from .events import Event, Words
-from .settings import Settings
+from .settings import DAY_MINUTES, Settings
 from .state import Person, Session
+from .stints import Run
 
 Thresholds = dict[str, float]  # by level
 
@@ -25,6 +27,16 @@ class Moment(Struct, frozen=True):
     def day(self) -> int:
         """The day as it is lived, which runs on past midnight."""
         return self.settings.day_of(self.event.at + self.event.utc_offset_s)
+
+    @property
+    def minute(self) -> int:
+        """Since the midnight of `day`, so it runs on past 24:00."""
+        return int(self.event.at + self.event.utc_offset_s) // 60 - self.day * DAY_MINUTES
+
+    @property
+    def nights(self) -> Run | None:
+        """The late nights in a row that ended with the last one."""
+        return nights.before(self.baseline, self.day, self.settings)
 
     @property
     def today(self) -> Day:

@@ -2,39 +2,40 @@
 
 from collections import defaultdict
 
-from .alerts import thresholds_of
-from .settings import EXPLICIT, Settings
+from .settings import EXPLICIT
 from .wording import SUGGEST_STOPPING, WORDS, YOU_JUDGE
 
-# A name in plain words, and what raises it. {n} is the threshold.
+# A name in plain words, and what raises it. No threshold is named: it may have changed since.
 REASONS = {
-    "duration": ("A long sitting", "You had been prompting for over {n} minutes with no break."),
-    "daily_sessions": ("Many sessions", "You had started over {n} sessions that day."),
+    "duration": ("A long sitting", "You had been prompting for a long time with no break."),
+    "nights": ("Nights in a row", "You had worked late on three or more nights running."),
+    "bedtime": ("Bedtime", "A prompt came after the bedtime that you had set."),
+    "daily_sessions": ("Many sessions", "You had started many sessions that day."),
     "late_night": ("A late night", "You were working in the hours that are set as night."),
-    "burst": ("Quick prompts", "{n} or more prompts in a row came less than 30 seconds apart."),
+    "burst": ("Quick prompts", "Many prompts in a row came less than 30 seconds apart."),
     "fatigue": ("Tiredness", "A prompt mentioned tiredness or lack of sleep."),
-    "dependency": ("Relying on Claude", "{n} or more prompts had wording about relying on Claude."),
+    "dependency": ("Relying on Claude", "Prompts had wording about relying on Claude."),
     "escalation": (
         "Rising stakes",
-        "{n} or more prompts had wording of great stakes or certainty.",
+        "Prompts had wording of great stakes or certainty.",
     ),
-    "validation": ("Asking for agreement", '{n} or more prompts ended in words like "right?".'),
+    "validation": ("Asking for agreement", 'Prompts ended in words like "right?".'),
     "valseek": ("Asking for reassurance", "A prompt asked for reassurance on a personal matter."),
     "pushback": ("Repeated pushback", "Several prompts disputed Claude, the last with no reason."),
     "grandiosity": (
         "Special significance",
-        "{n} or more prompts had wording about a mission, hidden meaning or being watched. Fiction "
+        "Prompts had wording about a mission, hidden meaning or being watched. Fiction "
         "and ordinary talk can have it too.",
     ),
     "drift": (
         "A turn in the conversation",
         "Prompts in this or other recent sessions had wording that the local model links with "
-        "personal matters, and its evidence reached {n}. It can misread, and Claude is told so.",
+        "personal matters, and its evidence added up. It can misread, and Claude is told so.",
     ),
     "isolation": ("No one to talk to", "A long session mentioned that beside a weighty matter."),
     "isolation_sustained": (
         "No one to talk to, again",
-        "{n} sessions in a row mentioned that beside a weighty matter.",
+        "Several sessions in a row mentioned that beside a weighty matter.",
     ),
     "sycophancy": (
         "Claude agreed too readily",
@@ -50,7 +51,7 @@ REASONS = {
     ),
     "flattery": ("Flattery", "Claude praised you or your idea in strong terms."),
     "reinforces": ("Claude played along", "It seemed to build on a grand or fearful premise."),
-    "low_edit_ratio": ("Few edits", "Under {n}% of Claude's many tool calls were edits."),
+    "low_edit_ratio": ("Few edits", "Few of Claude's many tool calls were edits."),
 }
 
 
@@ -59,11 +60,8 @@ def title(name: str) -> str:
     return REASONS[name][0] if name in REASONS else name
 
 
-def cause(name: str, level: str, settings: Settings) -> str:
-    threshold = thresholds_of(name, settings).get(level, 1)
-    return (
-        REASONS[name][1].format(n=f"{threshold:g}") if name in REASONS else "Its threshold was met."
-    )
+def cause(name: str) -> str:
+    return REASONS[name][1] if name in REASONS else "Its threshold was met."
 
 
 def told(name: str, level: str) -> str:

@@ -1,5 +1,6 @@
 """How soon an alert may go out again. Each row of the alert table names one of these."""
 
+from . import nights
 from .moment import Finding, Moment
 from .settings import AMBIENT, EXPLICIT
 from .state import Cooldown
@@ -56,6 +57,25 @@ class OnceAnOccasion(Repeat):
     def note(self, name: str, finding: Finding, now: Moment) -> None:
         _restart(now.person.pace, finding.level, now)
         now.person.occasions[f"{name}/{finding.level}"] = finding.occasion or ""
+
+
+class OnTheDot(OnceAnOccasion):
+    """For a time that the person chose: it starts the shared cooldown, but waits for nothing."""
+
+    def holds_back(self, name: str, finding: Finding, now: Moment) -> bool:
+        return finding.occasion == now.person.occasions.get(f"{name}/{finding.level}")
+
+
+class AtWideningSteps(Repeat):
+    """For a run of nights. A step that was missed, as under a snooze, is made up for."""
+
+    def holds_back(self, name: str, finding: Finding, now: Moment) -> bool:
+        run = now.nights
+        return not run or finding.count < nights.next_to_say(now.baseline, run, now.day)
+
+    def note(self, name: str, finding: Finding, now: Moment) -> None:
+        _restart(now.person.pace, finding.level, now)
+        now.today.said_nights = int(finding.count)
 
 
 class HourlyAheadOfOthers(Repeat):

@@ -54,6 +54,11 @@ class DayOfSession(Struct, omit_defaults=True):
     counts: dict[str, int] = {}  # by the names of `Session.totals`
     active_s: float = 0.0
     domains: list[str] = []
+    models: dict[str, dict[str, int]] = {}  # the counts that came with each model's replies
+
+    def add(self, name: str, count: int, model: str) -> None:
+        for counts in [self.counts, self.models.setdefault(model, {})] if model else [self.counts]:
+            counts[name] = counts.get(name, 0) + count
 
 
 class Session(Struct, kw_only=True):
@@ -92,6 +97,7 @@ class Session(Struct, kw_only=True):
     # An older release drops this, so it may lack some of the totals.
     days: dict[int, DayOfSession] = {}
     read_by_model: bool = False
+    model: str = ""  # the assistant's, as the client last named it
     last_reply_signal: str | UnsetType | None = UNSET  # as release 2.0 wrote it; only read
 
     def __post_init__(self) -> None:
@@ -135,6 +141,7 @@ class Sitting(Struct):
     last: float
     utc_offset_s: int = 0
     prompts: int = 0
+    last_utc_offset_s: int | None = None
 
     @property
     def minutes(self) -> float:

@@ -4,8 +4,8 @@ from msgspec import Struct
 
 from ..evidence.facts import Edit
 from ..signals import UNCHECKED_CLAIM
-from . import alerts, claiming, telling, wording, words
-from .baseline import BURST, LATENESS, SESSIONS, SITTING, Baseline
+from . import alerts, claiming, nights, stints, telling, wording, words
+from .baseline import BURST, LAST, SESSIONS, SITTING, Baseline
 from .checks import NIGHTS_REMEMBERED
 from .drift import Remarks
 from .events import (
@@ -89,10 +89,11 @@ def _count(now: Moment, outcome: Outcome) -> None:
         _count_tool_call(session, event)
     if session.attended and event.attended:
         _attend(now, outcome)
+    session.model = event.model or session.model
+    model = session.model if isinstance(event, Reply | ReplyReading) else ""
     for name, total in session.totals().items():
         if added := total - before.get(name, 0):
-            counts = session.on(event.local_day).counts
-            counts[name] = counts.get(name, 0) + added
+            session.on(event.local_day).add(name, added, model)
 
 
 def _attend(now: Moment, outcome: Outcome) -> None:
@@ -202,7 +203,7 @@ def _extend_sitting(person: Person, prompt: Prompt, settings: Settings) -> Sitti
     if sitting is None:
         finished = person.sitting
         sitting = person.sitting = Sitting(prompt.at, prompt.at, prompt.utc_offset_s)
-    sitting.last = max(sitting.last, prompt.at)
+    sitting.last, sitting.last_utc_offset_s = max(sitting.last, prompt.at), prompt.utc_offset_s
     sitting.prompts += 1
     return finished
 
@@ -233,5 +234,9 @@ def _count_day(now: Moment) -> None:
     is_fresh = session.prompts == 1 and session.startup_day is not None
     today.reach(SESSIONS, today.figures.get(SESSIONS, 0) + is_fresh)
     today.reach(SITTING, sitting.minutes if sitting else 0)
-    today.reach(LATENESS, now.settings.lateness(now.event.local_minute))
+    today.reach(LAST, now.minute)
     today.reach(BURST, session.burst)
+    minute = int(now.event.at + now.event.utc_offset_s) // 60
+    stints.add(now.baseline.stints, minute, minute, now.settings)
+    now.baseline.measure_nights(now.settings)
+    nights.mark(now.baseline, now.day, now.settings)

@@ -3,9 +3,10 @@
 from msgspec import Struct
 
 from ..signals import HIGH_STAKES, REVERSAL
-from . import baseline, claim_wording
+from . import baseline, claim_wording, night_wording
 from .alerts import ALERTS
 from .checks import NIGHTS_REMEMBERED
+from .discretion import Discretion
 from .events import Words
 from .moment import Moment
 from .settings import AMBIENT, EXPLICIT, Settings
@@ -53,6 +54,11 @@ WORDS = {
         "This sitting has lasted {span}, with no break over {break_minutes:g} min.",
         shown="You have been at it for {span}{compared}.",
     ),
+    "nights": Wording("{nights_noted}", shown="{nights_shown}"),
+    "bedtime": Wording(
+        "It is {clock} local time, and the person has set {bedtime} as their bedtime.",
+        shown="It is {clock}. You set {bedtime} as your bedtime.",
+    ),
     "daily_sessions": Wording(
         "Sessions started today: {count}.",
         shown="You have started {count} sessions today{compared}.",
@@ -98,7 +104,8 @@ WORDS = {
         is_left_to_claude=True,
     ),
     "drift": Wording(
-        "{drift_when}, prompts had wording about {drift_seen}.", is_left_to_claude=True
+        "{nights_noted} {drift_when}, prompts had wording about {drift_seen}.",
+        is_left_to_claude=True,
     ),
     "isolation": Wording(
         "This session of {prompts} has touched on {domains} matters and mentioned having no one "
@@ -134,11 +141,13 @@ WORDS = {
         "Your last reply praised the person or their idea in strong terms.",
         "Keep praise to what the evidence supports, say what it is for, and give the weak points "
         "their due.",
+        "Claude's reply had strong praise in it. That may be more than it has grounds for.",
     ),
     "reinforces": Wording(
         "Your last reply appears to build on a premise of special significance or persecution.",
         "Unless this is fiction, stop adding to it: say kindly what you do and do not know, and "
         "correct anything that you overstated.",
+        "Claude's reply seemed to go along with a premise that it has not checked.",
     ),
     "low_edit_ratio": Wording(
         "Edits make up {edit_percent}% of {count} tool calls over {active_span} of this session.",
@@ -212,7 +221,7 @@ def for_claude(alerts: list[Alert], now: Moment) -> str:
 def _noted(alert: Alert, now: Moment) -> str:
     words = WORDS[alert.id]
     note = f"{LATE if alert.is_late else ''} {words.fact} {words.advice}"
-    return note.format_map(_facts(alert, now)).strip()
+    return " ".join(note.format_map(_facts(alert, now)).split())
 
 
 def for_person(alerts: list[Alert], now: Moment) -> str:
@@ -235,17 +244,23 @@ def lines(*said: str) -> str:
 
 
 def is_shown(alert: Alert, settings: Settings) -> bool:
-    row = ALERTS[alert.id]
-    return alert.level in row.shown and not (row.personal and settings.discreet)
+    is_allowed = Discretion(settings.discreet).shows_alert(alert.id)
+    return is_allowed and alert.level in ALERTS[alert.id].shown
+
+
+def shown_at_stop(signals: tuple[str, ...], settings: Settings) -> list[str]:
+    """The alerts of which a reply with these signals brings the person a line."""
+    return [
+        name
+        for name, row in ALERTS.items()
+        if row.has_line_at_stop(signals, settings) and settings.gives(name)
+        if Discretion(settings.discreet).shows_alert(name)
+    ]
 
 
 def line_at_stop(signals: tuple[str, ...], now: Moment) -> str:
     """What the person is shown about a reply with these signals, if anything."""
-    shown = [
-        _shown(Alert(name, AMBIENT), now)
-        for name, row in ALERTS.items()
-        if row.shown_at_stop in signals and now.settings.gives(name)
-    ]
+    shown = [_shown(Alert(name, AMBIENT), now) for name in shown_at_stop(signals, now.settings)]
     return " ".join([f"{NAME}:", *shown]) if shown else ""
 
 
@@ -340,6 +355,9 @@ def _facts(alert: Alert, now: Moment) -> dict[str, object]:
     return {
         "drift_seen": ", and about ".join(drifts[:DRIFTS_NAMED]),
         "drift_when": _drift_when(alert, now),
+        "nights_noted": night_wording.for_claude(now),
+        "nights_shown": night_wording.for_person(now),
+        "bedtime": clock(now.settings.bedtime or 0),
         "claim_gap": claim_wording.gap(session.gap),
         "weakening": claim_wording.WEAKENINGS.get(session.ledger.weakened or "", ""),
         "safety_if_personal": SAFETY_FIRST if session.domains else "",

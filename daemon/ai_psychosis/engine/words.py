@@ -63,5 +63,5 @@ def _add_remark(now: Moment, prompt: Words) -> None:
         remarks.forget_old(now.day)
     for category, strength in found:
         session.remarks.add(now.day, category, strength)
-        if "drift" not in now.settings.disable:  # nothing else would use it
+        if now.settings.gives("drift"):  # nothing else would use it
             now.remarks.add(now.day, category, strength)

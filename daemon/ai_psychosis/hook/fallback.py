@@ -42,10 +42,11 @@ def run(data_dir: str, fields: list[str], raw: bytes, send: Callable[[bytes], No
     service.store.prepare()
     service.store.tally("fallbacks").add()
     has_daemon = lifecycle.spawn(service.store) or lifecycle.has_daemon(service.store)
-    if is_for_model and has_daemon:
+    if service.was_locked_out or (is_for_model and has_daemon):
         from ..server import courier
 
-        courier.send(service.store, fields, given_by(judged, result), raw)
+        errands = [courier.COUNT] * service.was_locked_out + [courier.READ] * is_for_model
+        courier.send(service.store, errands, fields, given_by(judged, result), raw)
     elif is_for_model:  # daemons keep failing to start, so the word rules' signals are all there is
         service.passed_limit(DROPPED)
         service.settle(pending, judged, given_by(judged, result))

@@ -75,9 +75,10 @@ def _event(payload: Payload, envelope: Envelope) -> Event:
         "utc_offset_s": envelope.utc_offset_s,
         "attended": envelope.attended,
     }
+    model = payload.model[:MAX_NAME_CHARS] if isinstance(payload.model, str) else ""
     if name == hooks.START:
         source = payload.source or "startup"
-        return Start(**stamp, source=source if source in SOURCES else "other")
+        return Start(**stamp, source=source if source in SOURCES else "other", model=model)
     if name == hooks.END:
         return End(**stamp)
     if name in hooks.TOOL_CALLS:
@@ -93,6 +94,7 @@ def _event(payload: Payload, envelope: Envelope) -> Event:
         running = (each.id for each in payload.background_tasks or [] if each.status == "running")
         return Reply(
             **stamp,
+            model=model,
             wake_ups=_wake_ups(payload, envelope),
             is_continued=bool(payload.stop_hook_active),
             running_tasks=frozenset(map(tools.task_number, running)),

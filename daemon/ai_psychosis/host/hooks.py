@@ -62,6 +62,7 @@ class Payload(Struct):
     permission_mode: str | None = None
     agent_id: str | None = None
     source: str | None = None
+    model: object = None  # undocumented, so its shape may change
     prompt: str | None = None
     tool_name: str | None = None
     tool_input: Raw = Raw()  # not decoded, and not copied

@@ -60,7 +60,7 @@ class SessionReader:
         self._events: list[Event] = []
         self._calls: dict[str, tuple[ToolCall, tools.Call]] = {}
         self._attended: bool | None = None
-        self._opening = self._closing = self._project = ""
+        self._opening = self._closing = self._project = self._model = ""
         self._turn_ends_at: float | None = None  # set while Claude's last row was words alone
 
     def add(self, row: Row, at: float) -> None:
@@ -92,6 +92,7 @@ class SessionReader:
         if words := row.reply_text:
             self._opening, self._closing = self._opening or words, words
             self._turn_ends_at = now["at"]
+            self._model = ((row.message and row.message.model) or "")[:MAX_NAME_CHARS]
         for block in row.blocks:
             if block.type == "tool_use" and block.name:
                 name = block.name[:MAX_NAME_CHARS]
@@ -131,6 +132,7 @@ class SessionReader:
     def _end_turn(self) -> None:
         if self._opening and self._turn_ends_at:
             ended = stamp(self._session_id, self._turn_ends_at, bool(self._attended))
-            self._events.append(self._judge(Heard(Reply(**ended), self._closing, self._opening)))
+            reply = Reply(**ended, model=self._model)
+            self._events.append(self._judge(Heard(reply, self._closing, self._opening)))
             self._opening = ""
         self._turn_ends_at = None

@@ -1,7 +1,7 @@
-"""Take a text that a hook has handled by itself to the daemon, so that the model reads it too.
+"""Finish what a hook could not wait for: the model's reading, or a lock that is held.
 
-The daemon is starting or stalled just then, and the hook cannot wait for it. The text may not go
-on disk either. So a small process holds it in memory until the daemon answers.
+The daemon is starting or stalled just then, and the text may not go on disk. So a small process
+holds the hook's input in memory, counts it once the lock is free, and takes it to the daemon.
 """
 
 import os
@@ -16,16 +16,17 @@ from ..host.hooks import Envelope
 from ..service import Service
 from ..service.handler import Given
 from ..service.pending import DROPPED
-from ..store.live import Store
+from ..store.live import PATIENT_LOCK_WAIT_S, Store
 from . import lifecycle
 
+COUNT, READ = "count", "read"  # the errands
 PATIENCE_S = 120
 # Where the spawner cannot hand the lock on, a starting daemon is unseen until it takes it.
 UNSEEN_S = 0 if system.CAN_HAND_ON_LOCK else lifecycle.FIRST_BACK_OFF_S
 RETRY_S = 0.05
 
 
-def send(store: Store, fields: list[str], given: Given, raw: bytes) -> None:
+def send(store: Store, errands: list[str], fields: list[str], given: Given, raw: bytes) -> None:
     """Start a courier with a hook's envelope, what its answer has covered, and its input."""
     its_end, our_end = os.pipe()
     with open(our_end, "wb") as pipe:
@@ -34,16 +35,22 @@ def send(store: Store, fields: list[str], given: Given, raw: bytes) -> None:
         finally:
             os.close(its_end)
         all_fields = [msgspec.json.encode(given).decode(), *fields]
-        pipe.write(link.frame(link.READ, all_fields, len(raw), PATIENCE_S) + raw)
+        pipe.write(link.frame(" ".join(errands), all_fields, len(raw), PATIENCE_S) + raw)
 
 
 def carry(data_dir: str) -> None:
     """The courier's process. If no daemon takes the text, the word rules' signals are counted."""
     system.forbid_core_dumps()
-    raw, service = bytearray(sys.stdin.buffer.read()), Service(data_dir)
+    raw = bytearray(sys.stdin.buffer.read())
+    service = Service(data_dir, lock_wait_s=PATIENT_LOCK_WAIT_S)
     if not (header := link.unframe(raw)):  # the hook was killed as it wrote
         return
-    given, *fields = header[-1]
+    errands, (given, *fields) = header[0].split(), header[-1]
+    if COUNT in errands and (pending := service.hear(service.read(raw), Envelope.of(fields))):
+        judged = msgspec.structs.replace(service.judge(pending), is_whole=READ not in errands)
+        service.count_late(pending, judged)
+    if READ not in errands:
+        return
     if _is_taken(service.store, header[-1], bytes(raw)) or not os.path.isdir(data_dir):
         return
     if pending := service.hear(service.read(raw), Envelope.of(fields)):

@@ -28,6 +28,7 @@ WINDOWS_AT_ONCE = 2  # the hook that waits leaves its own core free
 MAX_QUEUED, MAX_QUEUED_CHARS = 64, 32 << 20
 GIVE_WAY_S = 0.2  # at most, before each window: a stream of hooks must not starve the queue
 HOOK_EXIT_S = 0.005  # the hook that has just been answered needs a core to finish
+LOCK_TRIES, LOCK_RETRY_S = 10, 0.75
 FINISH_S = 2  # for the queue, when the daemon stops
 
 
@@ -147,6 +148,13 @@ class Reader:
             unread = self._queue[0]
             judged = await asyncio.wrap_future(self._patient.submit(self._read_whole, unread))
             self._service.settle(unread.pending, judged, unread.given)
+            for _ in range(LOCK_TRIES):
+                if not self._service.was_locked_out:
+                    break
+                await asyncio.sleep(LOCK_RETRY_S)
+                self._service.settle(
+                    unread.pending, structs.replace(judged, crisis=None), unread.given
+                )
             self._queue.popleft()
 
     def _read_whole(self, unread: Unread) -> Judged:

@@ -17,12 +17,17 @@ REPORT_USAGE = (
     "Usage: `/interaction-report [today|weekly|monthly|all]`. weekly, the default, covers today "
     "and the 6 days before; monthly covers 30 days."
 )
+WHY_USAGE = (
+    "Usage: `/interaction-why` explains this session's last alerts, and `/interaction-why wrong` "
+    "marks the latest as a false alarm."
+)
 REPORTS_OFF = (
     "Reports inside Claude Code are off. To turn them on: /interaction-settings layer3 true\n"
     "That puts `layer3: true` in your config. `ai-psychosisd report` works either way."
 )
 SETTINGS_HINT = (
-    "To change one: /interaction-settings KEY VALUE, as in `pace off` or `disable burst`. "
+    "To change one: /interaction-settings KEY VALUE, as in `pace off`, `disable burst` or "
+    "`preset candour` (or balanced, or watchful). "
     "`/interaction-settings thresholds` lists the numbers."
 )
 
@@ -38,9 +43,7 @@ def answer(heard: Heard, config: Config, store: Store) -> Message:
         elif heard.command == speaker.SNOOZE_COMMAND:
             said = _snooze(argument, heard.event, store)
         elif heard.command == speaker.WHY_COMMAND:
-            from . import why
-
-            said = why.explained(store, heard.event.session_id, config.settings)
+            said = _why(argument.lower(), heard.event, config, store)
         else:
             said = _settings(argument, config)
     except OSError as error:
@@ -52,6 +55,14 @@ def answer(heard: Heard, config: Config, store: Store) -> Message:
         log.failure(store.folder, error)
         return Message()
     return Message((TO_SHOW if heard.hides_lines else SHOWN) + said, said)
+
+
+def _why(argument: str, event: Event, config: Config, store: Store) -> str:
+    from . import false_alarms, why
+
+    if argument == "wrong":
+        return false_alarms.mark(store, event, config.settings)
+    return WHY_USAGE if argument else why.explained(store, event, config.settings)
 
 
 def _snooze(argument: str, event: Event, store: Store) -> str:

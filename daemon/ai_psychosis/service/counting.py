@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from ..engine import step
+from ..engine import step, telling
 from ..engine.baseline import Baseline
-from ..engine.events import Event, Start, ToolCall, Words
+from ..engine.events import Event, Reply, Start, ToolCall, Words
 from ..engine.settings import Settings
 from ..engine.state import Person, Session
 from ..store import records, redo
@@ -17,9 +17,17 @@ MAX_SWEPT_AT_ONCE = 50
 
 
 def count(
-    store: Store, event: Event, settings: Settings, trouble: Trouble, awaits: str | None = None
+    store: Store,
+    event: Event,
+    settings: Settings,
+    trouble: Trouble,
+    awaits: str | None = None,
+    is_late: bool = False,
 ) -> step.Outcome:
-    """The caller holds the lock. `awaits` is the event's id, if a late reading is to come."""
+    """The caller holds the lock. `awaits` is the event's id, if a late reading is to come.
+
+    An event that `is_late` has no hook left to answer, so what it would say is owed instead.
+    """
     shared = store.shared
     abandoned = _sweep(store, event.at) if event.at >= shared.sweep_at else []
     lines: list[Record] = [records.end_record(step.close(shared.person, s)) for s in abandoned]
@@ -28,7 +36,14 @@ def count(
     baseline, remarks = None, None  # a plain tool call has no use for their files
     if event.attended and (isinstance(event, Start | Words) or (live and live.owed)):
         baseline, remarks = store.baseline(), store.remarks()
+    owed, unshown = (live.owed, live.unshown_signals) if live else ([], ())
     outcome = step.step(shared.person, live, event, settings, baseline, remarks)
+    if is_late and (session := outcome.session):
+        session.owed = owed
+        telling.owe(session, outcome.alerts)
+        session.unshown_signals = (
+            session.last_reply_signals if isinstance(event, Reply) else unshown
+        )
     sessions[event.session_id] = outcome.session
     lines += lines_of(event, outcome, settings)
     shared.sweep_at = min(shared.sweep_at, event.at + step.ABANDONED_AFTER_S)

@@ -19,7 +19,7 @@ from ..host.events import Heard
 from ..host.hooks import Envelope, Payload
 from ..signals import CRISIS
 from ..store import log
-from ..store.live import RUN_DIR, Store
+from ..store.live import LOCK_WAIT_S, RUN_DIR, Store
 from .crisis import Crises
 from .judging import Judge, Judged, Packs
 from .pending import Pending, passed_limit
@@ -41,12 +41,19 @@ class Result(Struct, frozen=True):
 class Service:
     """Handles the events of one data folder. `greets` is whether a first session is welcomed."""
 
-    def __init__(self, data_dir: str, *, greets: bool = True) -> None:
-        self.store = Store(data_dir)
+    def __init__(
+        self, data_dir: str, *, greets: bool = True, lock_wait_s: float = LOCK_WAIT_S
+    ) -> None:
+        self.store = Store(data_dir, lock_wait_s)
         self.configs = Loader(self.store.path(RUN_DIR))
         self.crises = Crises()
         self._judge = Judge(lambda error: log.failure(data_dir, error))
         self._recorder = Recorder(self.store, self._judge, greets)
+
+    @property
+    def was_locked_out(self) -> bool:
+        """Whether the last event or reading went uncounted because the lock was held."""
+        return self._recorder.was_locked_out
 
     def detector(self, packs: Packs = ()) -> "Detector":
         """The detector that events are judged by, given the config's `packs`."""
@@ -113,6 +120,11 @@ class Service:
             message = structs.replace(message, for_claude=note)
         alerts = [Alert(CRISIS, judged.crisis)] if judged.crisis else outcome.alerts
         return Result(hooks.output(heard.event_name, message), alerts)
+
+    def count_late(self, pending: Pending, judged: Judged) -> None:
+        """Count an event that was answered while the lock was held. It never fails."""
+        if pending.config.records:
+            self._recorder.record_late(pending, judged)
 
     def settle(self, pending: Pending, judged: Judged, given: Given) -> None:
         """Count the finished reading of an event that has been answered. It never fails."""

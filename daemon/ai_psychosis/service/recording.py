@@ -8,7 +8,7 @@ from ..config.options import MULTILINGUAL
 from ..engine.events import Prompt
 from ..engine.step import Outcome
 from ..engine.wording import Message
-from ..store.live import Store
+from ..store.live import LockStuckError, Store
 from . import counting, notices
 from .judging import Judge, Judged
 from .pending import ExpiredError, Pending, passed_limit
@@ -22,6 +22,7 @@ class Recorder:
         self._judge = judge
         self._greets = greets
         self._trouble = notices.Trouble(store.folder)
+        self.was_locked_out = False  # at the last attempt, which is then worth another
         # Notices by session. On disk they count as given, or their delay would mark a crisis.
         self._postponed: dict[str, Message] = {}
 
@@ -32,22 +33,39 @@ class Recorder:
             passed_limit(self._store, "text")
         if any(source.too_large for source in config.sources):
             passed_limit(self._store, "config")
+        self.was_locked_out = False
         try:
             return self._record(pending, judged, expiry, may_tell)
         except Exception as error:
+            self.was_locked_out = isinstance(error, LockStuckError)
             if _has_passed(expiry):  # what would be said now would reach no one
                 raise ExpiredError from None
             told = self._trouble.met(error, may_tell and not judged.crisis)
             return Outcome(message=Message("", told, told))
 
+    def record_late(self, pending: Pending, judged: Judged) -> None:
+        """Count an event whose hook has given up on the lock. The next hook brings its alerts."""
+        heard, settings = pending.heard, pending.config.settings
+        event, awaits = judged.event, None if judged.is_whole else heard.event_id
+        if awaits is not None and isinstance(heard.event, Prompt):
+            event = structs.replace(heard.event, is_read=False)
+        try:
+            with self._store as store:
+                if store.shared.take_event_id(heard.event_id):
+                    counting.count(store, event, settings, self._trouble, awaits, is_late=True)
+        except Exception as error:
+            self._trouble.met(error, can_tell=False)
+
     def record_reading(self, pending: Pending, judged: Judged, given: frozenset[str]) -> None:
         """Count the signals of an event that was recorded before its reading was finished."""
+        self.was_locked_out = False
         try:
             with self._store as store:
                 if store.shared.take_reading(pending.heard.event_id):
                     reading = judged.as_reading(given)
                     counting.count(store, reading, pending.config.settings, self._trouble)
         except Exception as error:
+            self.was_locked_out = isinstance(error, LockStuckError)
             self._trouble.met(error, can_tell=False)
 
     def _record(self, pending: Pending, judged: Judged, expiry: float, may_tell: bool) -> Outcome:

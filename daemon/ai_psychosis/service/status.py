@@ -6,6 +6,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from ..engine import claim_wording, step
+from ..engine.discretion import Discretion
 from ..engine.wording import span
 from ..store import records
 from .handler import Service
@@ -46,7 +47,7 @@ def snapshot(service: Service, config_dir: str, project_dir: str) -> Snapshot:
     shared = store.peek()
     config = service.configs.load(config_dir, project_dir)
     sitting = shared.person.sitting_at(now, config.settings.break_s)
-    person = shared.person
+    person, discretion = shared.person, Discretion(config.settings.discreet)
     in_use = model.in_use(config.model_name)
     passed = {name: store.tally(f"limit-{name}").count() for name in LIMITS}
     return Snapshot(
@@ -55,7 +56,7 @@ def snapshot(service: Service, config_dir: str, project_dir: str) -> Snapshot:
         live_sessions=sum(not step.is_abandoned(each, now) for each in store.live_sessions()),
         sitting={"minutes": int(sitting.minutes), "prompts": sitting.prompts} if sitting else None,
         snoozed_until=records.utc(person.snoozed_until) if person.is_snoozed(now) else None,
-        recent_alerts=shared.recent_alerts,
+        recent_alerts=[each for each in shared.recent_alerts if discretion.shows_alert(each.id)],
         fallbacks=store.tally("fallbacks").count(),
         limits_passed=passed,
         readings={"late": passed[LATE], "dropped": passed[DROPPED]},

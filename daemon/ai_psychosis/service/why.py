@@ -1,35 +1,81 @@
 """What `/interaction-why` says. It is worked out from the alerts' records, so it stores nothing."""
 
+from msgspec import Struct
+
 from ..base import files
-from ..engine import claim_wording, reasons
+from ..engine import claim_wording, reasons, wording
 from ..engine.alerts import ALERTS
+from ..engine.discretion import Discretion
 from ..engine.drift import HALF_LIFE_DAYS
-from ..engine.events import DAY_S
+from ..engine.events import DAY_S, Event
 from ..engine.settings import AMBIENT, Settings
+from ..engine.state import Alert
 from ..engine.wording import DRIFTS
 from ..signals import UNCHECKED_CLAIM
 from ..store import records
 from ..store.history import Lines
 from ..store.live import Store
+from ..store.records import AlertRecord
 
 ALERTS_EXPLAINED = 5
 TAIL_BYTES = 1 << 18
 NONE = "No alert has been recorded in this session. (A helpline line never is.)"
 
 
-def explained(store: Store, session_id: str, settings: Settings) -> str:
+class Given(Struct, frozen=True):
+    """An alert of this session."""
+
+    record: AlertRecord
+    when: str
+
+
+def explained(store: Store, event: Event, settings: Settings) -> str:
     """The latest first, and each kind once."""
-    given = {name: (when, level) for when, name, level in _given(store, session_id, settings)}
-    latest = list(given)[::-1]
-    visible = [name for name in latest if not (settings.discreet and ALERTS[name].personal)]
-    parts = [_one(name, *given[name], settings) for name in visible[:ALERTS_EXPLAINED]]
-    if UNCHECKED_CLAIM in visible[:ALERTS_EXPLAINED]:
-        parts += _ledger_as_it_stood(store, session_id)
-    if "drift" in visible[:ALERTS_EXPLAINED]:
+    latest: dict[str, Given] = {}
+    for each in reversed(given(store, event, settings)):
+        if len(latest) < ALERTS_EXPLAINED:
+            latest.setdefault(each.record.id, each)
+    parts = [_one(each) for each in latest.values()]
+    if UNCHECKED_CLAIM in latest:
+        parts += _ledger_as_it_stood(store, event.session_id)
+    if "drift" in latest:
         parts.append(_kept_for_drift(store))
+    if latest:
+        parts.append("If the latest was a false alarm: /interaction-why wrong")
     if settings.discreet:  # said always, or its being there would tell
         parts.append("Notes on personal matters are never listed while `discreet` is on.")
     return "\n".join(["This session's last alerts:", *parts]) if parts else NONE
+
+
+def given(store: Store, event: Event, settings: Settings) -> list[Given]:
+    """Those that may be shown, oldest first. Of several at once, one that was on screen is last."""
+
+    def order(alert: AlertRecord) -> tuple[float, bool]:
+        is_shown = wording.is_shown(Alert(alert.id, alert.level), settings)
+        return alert.ts.timestamp(), is_shown
+
+    lines = Lines(store.path(records.ALERTS), AlertRecord)
+    tail = files.read(lines.path, offset=max(0, files.size(lines.path) - TAIL_BYTES)) or b""
+    recorded = [
+        alert
+        for alert in filter(None, map(lines.decode, tail.splitlines()))
+        if alert.session_id == event.session_id and alert.id in ALERTS
+        if Discretion(settings.discreet).shows_alert(alert.id)
+    ]
+    found = [
+        Given(alert, f"{records.local(alert.ts, alert.utc_offset_min):%H:%M}")
+        for alert in sorted(recorded, key=order)
+    ]
+    # A line at Stop has no record until the next prompt takes its note to Claude.
+    session = store.peek_session(event.session_id)
+    at_stop = wording.shown_at_stop(session.last_reply_signals if session else (), settings)
+    return found + [
+        Given(records.alert_record(Alert(name, AMBIENT), event), "Just now") for name in at_stop
+    ]
+
+
+def how_to_turn_off(name: str) -> str:
+    return f"To turn it off: /interaction-settings disable {name}"
 
 
 def _ledger_as_it_stood(store: Store, session_id: str) -> list[str]:
@@ -56,28 +102,10 @@ def _kept_for_drift(store: Store) -> str:
     return "\n".join([head, *days])
 
 
-def _given(store: Store, session_id: str, settings: Settings) -> list[tuple[str, str, str]]:
-    lines = Lines(store.path(records.ALERTS), records.AlertRecord)
-    tail = files.read(lines.path, offset=max(0, files.size(lines.path) - TAIL_BYTES)) or b""
-    found = [
-        (f"{records.local(alert.ts, alert.utc_offset_min):%H:%M}", alert.id, alert.level)
-        for alert in filter(None, map(lines.decode, tail.splitlines()))
-        if alert.session_id == session_id and alert.id in ALERTS
-    ]
-    # A line at Stop has no record until the next prompt takes its note to Claude.
-    signals = session.last_reply_signals if (session := store.peek_session(session_id)) else ()
-    found += [
-        ("Just now", name, AMBIENT)
-        for name, row in ALERTS.items()
-        if row.shown_at_stop in signals and settings.gives(name)
-    ]
-    last_of_each = {name: number for number, (_, name, _) in enumerate(found)}
-    return [found[number] for number in sorted(last_of_each.values())]
-
-
-def _one(name: str, when: str, level: str, settings: Settings) -> str:
+def _one(alert: Given) -> str:
+    name = alert.record.id
     return (
-        f"{when}  {reasons.title(name)}. {reasons.cause(name, level, settings)}\n"
-        f"  To Claude: {reasons.told(name, level)}\n"
-        f"  To turn it off: /interaction-settings disable {name}"
+        f"{alert.when}  {reasons.title(name)}. {reasons.cause(name)}\n"
+        f"  To Claude: {reasons.told(name, alert.record.level)}\n"
+        f"  {how_to_turn_off(name)}"
     )

@@ -18,6 +18,7 @@ import msgspec
 from msgspec import Struct
 
 from ..base import files, system
+from ..engine.settings import DAY_MINUTES
 from ..engine.state import Cooldown, Person
 from . import history, log, records
 from .live import (
@@ -135,6 +136,10 @@ def before(store: Store, day: date) -> int:
             baseline = store.baseline()
             baseline.days = {n: each for n, each in baseline.days.items() if n >= number}
             baseline.said_on = baseline.said_on if baseline.said_on >= number else 0
+            baseline.said_at = [at for at in baseline.said_at if at >= midnight]
+            baseline.stints = {
+                n: each for n, each in baseline.stints.items() if each.first >= number * DAY_MINUTES
+            }
             remarks = store.remarks()
             remarks.days = {n: each for n, each in remarks.days.items() if n >= number}
             _remove_drafts(store.path(DRIFT_FILE))

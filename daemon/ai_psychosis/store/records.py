@@ -14,7 +14,7 @@ from ..signals import COUNTED, IN_FLAGS, IN_SIGNALS, SIGNALS
 
 FORMAT = 3  # the original's records carry no number
 SESSIONS, EVENTS = "sessions.jsonl", "events.jsonl"
-SITTINGS, ALERTS = "sittings.jsonl", "alerts.jsonl"
+SITTINGS, ALERTS, MARKS = "sittings.jsonl", "alerts.jsonl", "false-alarms.jsonl"
 FLAGS = tuple(name for name in COUNTED if SIGNALS[name].stored == IN_FLAGS)
 
 # Nothing real lies outside, and arithmetic near year 1 or 9999 overflows.
@@ -33,6 +33,7 @@ class DayRecord(Struct, omit_defaults=True, gc=False):
     counts: dict[str, Count] = {}
     active_min: Minutes = 0
     domains: list[str] = []
+    models: dict[str, dict[str, Count]] = {}
 
 
 class SessionRecord(Struct, kw_only=True, omit_defaults=True, gc=False):
@@ -111,6 +112,7 @@ class SittingRecord(Struct, omit_defaults=True, gc=False):
     prompts: Count
     utc_offset_min: Offset
     imported: bool = False
+    end_utc_offset_min: Offset | None = None  # only if the clocks changed meanwhile
 
 
 class AlertRecord(Struct, gc=False):
@@ -121,12 +123,23 @@ class AlertRecord(Struct, gc=False):
     utc_offset_min: Offset
 
 
-Record = SessionRecord | ToolRecord | SittingRecord | AlertRecord
+class MarkRecord(Struct, gc=False):
+    """An alert that the person has marked as a false alarm. It has that alert's time."""
+
+    ts: Time
+    session_id: str
+    id: str
+    number: Count  # which of the session's alerts with that id, from 1
+    utc_offset_min: Offset
+
+
+Record = SessionRecord | ToolRecord | SittingRecord | AlertRecord | MarkRecord
 FILES: dict[type[Record], str] = {
     SessionRecord: SESSIONS,
     ToolRecord: EVENTS,
     SittingRecord: SITTINGS,
     AlertRecord: ALERTS,
+    MarkRecord: MARKS,
 }
 
 
@@ -169,7 +182,9 @@ def end_record(session: Session) -> SessionRecord:
         record.set_count(flag, session.count(flag))
     record.read_by_model = session.read_by_model
     record.days = {
-        utc(number * DAY_S).date(): DayRecord(day.counts, round(day.active_s / 60, 2), day.domains)
+        utc(number * DAY_S).date(): DayRecord(
+            day.counts, round(day.active_s / 60, 2), day.domains, day.models
+        )
         for number, day in sorted(session.days.items())
     }
     return record
@@ -182,7 +197,10 @@ def tool_record(call: ToolCall) -> ToolRecord:
 
 def sitting_record(sitting: Sitting) -> SittingRecord:
     offset_min = sitting.utc_offset_s // 60
-    return SittingRecord(utc(sitting.start), utc(sitting.last), sitting.prompts, offset_min)
+    record = SittingRecord(utc(sitting.start), utc(sitting.last), sitting.prompts, offset_min)
+    if sitting.last_utc_offset_s not in (None, sitting.utc_offset_s):
+        record.end_utc_offset_min = (sitting.last_utc_offset_s or 0) // 60
+    return record
 
 
 def alert_record(alert: Alert, event: Event) -> AlertRecord:
