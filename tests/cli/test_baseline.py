@@ -43,3 +43,13 @@ def test_purge_removes_it(play):
     assert len(play.service.store.baseline().days) == 1
     purge.everything(play.service.store)
     assert not (play.data / BASELINE_FILE).exists()
+
+
+def test_an_imported_run_of_nights_goes_on_live(box):
+    minutes = [day * 1440 + m for day in range(2) for m in (16 * 60 + 30, 21 * 60)]
+    transcript(box, A, [row("human", minute) for minute in minutes])
+    play = Player(box.home / "player", "2026-03-05T02:10:00+00:00")
+    box.cli("import", "--data-dir", play.data)
+    play.at("2026-03-04T23:30:00+00:00").say()
+    assert play.say(after=160) == ["nights:explicit"]
+    assert "back within 5 h" in play.output["systemMessage"]

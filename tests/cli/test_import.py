@@ -200,4 +200,26 @@ def test_claudes_signals_are_counted_from_the_opening_the_calls_and_the_closing(
 
     transcript(box, A, turn(0, "a.py", "It works now.") + turn(5, "a.md", "Fixed."))
     box.cli("import")
-    assert box.ends()[0]["signals"] == {"flattery": 2, "success_claim": 2, "unchecked_claim": 1}
+    assert box.ends()[0]["signals"] == {
+        "flattery": 2,
+        "success_claim": 2,
+        "unchecked_claim": 1,
+        "claim_unchecked": 1,
+    }
+
+
+def test_what_a_purge_took_from_the_start_of_a_session_can_be_brought_back(box):
+    transcript(box, A, [row("human", 13 * 60 + 50), row("human", 14 * 60 + 5)])
+    box.cli("import")
+    box.cli("purge", "--before", "2026-03-03", "--yes")
+    assert "--include-purged" in box.cli("import").stdout
+    assert "1 prompt" in box.cli("import", "--include-purged").stdout
+    assert "Nothing new" in box.cli("import", "--include-purged").stdout
+    found = box.report()
+    assert (found["prompts"], found["sessions"], found["time_present_min"]) == (2, 1, 15)
+
+
+def test_a_reply_keeps_the_name_of_its_model(box):
+    transcript(box, A, [row("human", 0), says(1, "It is the cache.")])
+    box.cli("import")
+    assert list(box.report()["by_model"]) == [ROWS["assistant_tool_use"]["message"]["model"]]

@@ -80,11 +80,11 @@ def test_the_week(week):
         ("30", 1, 5, 5, 0),
     ]
     heat = {(d, h): n for d, row in enumerate(found.pop("heat")) for h, n in enumerate(row) if n}
-    assert heat == {(1, 0): 20, (2, 10): 20, (6, 1): 10, (6, 2): 10, (0, 9): 5}
+    assert heat == {(1, 0): 20, (2, 10): 20, (6, 1): 10, (6, 3): 10, (0, 9): 5}
     assert [(s["from_min"], s["to_min"]) for s in found.pop("stretches")] == [
         (0, 20),
         (600, 620),
-        (110, 130),
+        (110, 190),
         (546, 551),
     ]
     now, before = found.pop("current"), found.pop("previous")
@@ -144,6 +144,13 @@ def test_the_week(week):
             "Alerts given: 2",
         ],
         "heat_unit": "minutes",
+        "claims": {"backed": 0, "contradicted": 0, "unchecked": 0},
+        "night": "23:00-05:00",
+        "break_min": 20,
+        "night_runs": [],
+        "by_model": {},
+        "marked_wrong": {},
+        "sessions_prompts_only": 0,
     }
 
 
@@ -156,7 +163,11 @@ def test_markdown_shows_those_numbers_under_the_specs_headings(week):
         *("Trend vs previous period", "Observations", "Caveat"),
     ]
     for row in (
-        *("Avg duration | 21 min", "Avg edit ratio | 25%", "Time present | 1 h 5 min"),
+        *(
+            "Avg duration | 21 min",
+            "Avg edit ratio | 25%",
+            "Time present | 1 h 5 min, 9 min per day",
+        ),
         *("Fatigue signals | 1 | 0.25", "Reversals | 1 | 50.0", "Read | 2 | 50%"),
         *("2026-03-25 | 2 | 40 min | 1 | 20 min", "Sessions per day | 1 | 0.6 | -0.4"),
     ):
@@ -216,6 +227,7 @@ def test_the_originals_three_formats(originals):
     shown = markdown.render(compute(originals))
     assert "Tool usage data not available" in shown
     assert "Time present" not in shown
+    assert (found["time_present_min"], found["replies"]) == (None, None)
 
 
 @pytest.mark.parametrize(

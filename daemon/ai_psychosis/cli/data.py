@@ -115,8 +115,10 @@ def import_(
             f"{plural(done.prompts, 'prompt')} and {plural(done.tool_calls, 'tool call')}"
             f"{headless}. See `ai-psychosisd report all`."
         )
-    else:
+    elif not done.sittings:
         print("Nothing new to import.")
+    if done.sittings:
+        print(f"Found {plural(done.sittings, 'sitting')} in the original plugin's sessions.")
     if done.skipped_lines:
         print(f"Skipped {plural(done.skipped_lines, 'line')} that could not be read.")
     if sources.orphans:

@@ -6,10 +6,10 @@ from msgspec import Struct
 
 from ..base import files
 from ..engine.events import DAY_S
-from ..store import records
+from ..store import purge, records
 from ..store.history import Lines
 from ..store.live import Store
-from ..store.records import Record, SessionRecord, ToolRecord
+from ..store.records import Record, SessionRecord, SittingRecord, ToolRecord
 
 NAMELESS = "history-"
 SLACK_S = 2  # records keep whole seconds, and a row is stamped a moment before or after its hook
@@ -19,6 +19,7 @@ class _Session(Struct):
     spans: dict[float, float] = {}  # from each start to its end
     may_have_unrecorded_past: bool = False
     is_ours: bool = False
+    by_original: set[float] = set()  # the starts of the spans that the original plugin recorded
 
 
 def name_for_day(local_s: float) -> str:
@@ -29,6 +30,9 @@ def name_for_day(local_s: float) -> str:
 class Recorded:
     def __init__(self, store: Store) -> None:
         self._sessions: dict[str, _Session] = {}
+        self._purged_until = purge.purged_until(store)
+        sittings = Lines(store.path(records.SITTINGS), SittingRecord)
+        self._sittings = {(each.start, each.end) for each in sittings}
         self._records = Lines(store.path(records.SESSIONS), SessionRecord)
         with store:  # this also finishes a commit that an interrupted import left
             self._bytes_read = files.size(self._records.path)
@@ -59,6 +63,8 @@ class Recorded:
         session = self._sessions.setdefault(record.session_id, _Session())
         start = record.start.timestamp()
         session.is_ours |= record.format is not None
+        if record.format is None:
+            session.by_original.add(start)
         if record.end:
             session.spans[start] = record.end.timestamp()
             return
@@ -82,6 +88,15 @@ class Recorded:
         spans = self._sessions[session_id].spans if session_id in self._sessions else {}
         return any(start - SLACK_S <= at <= end + SLACK_S for start, end in spans.items())
 
+    def lacks_sitting(self, session_id: str, at: float) -> bool:
+        """Whether the original plugin recorded that moment. It kept counts, but no sittings."""
+        if not (session := self._sessions.get(session_id)):
+            return False
+        return any(s - SLACK_S <= at <= session.spans[s] + SLACK_S for s in session.by_original)
+
+    def holds_sitting(self, sitting: SittingRecord) -> bool:
+        return (sitting.start, sitting.end) in self._sittings
+
     def covers_a_day(self, at: float) -> bool:
         """Whether a day that stands in for a session has it, in whichever time zone it was made."""
         return any(self.covers(name_for_day(at + days * DAY_S), at) for days in (-1, 0, 1))
@@ -97,7 +112,9 @@ class Recorded:
         session = self._sessions.get(session_id)
         if not session or session.may_have_unrecorded_past or session_id.startswith(NAMELESS):
             return False
-        return at < min(session.spans) - SLACK_S
+        # What is left after a purge begins at the cut, and the rest may be the session's own.
+        begins = min(session.spans)
+        return at < begins - SLACK_S and not at < self._purged_until <= begins + SLACK_S
 
     def earliest_with_an_id(self) -> float:
         real = (s for name, s in self._sessions.items() if not name.startswith(NAMELESS))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Container
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from .. import service
 from ..base import files
@@ -32,6 +32,7 @@ class Imported(Struct):
     headless: set[str] = set()
     prompts: int = 0
     tool_calls: int = 0
+    sittings: int = 0  # of the sessions that the original plugin recorded
     skipped_lines: int = 0
     unreadable: list[Path] = []
     purged: set[str] = set()  # the sessions that lie, wholly or partly, in a purged period
@@ -88,6 +89,7 @@ class _Import:
 
     def transcript(self, session_id: str, paths: list[Path]) -> None:
         reader = past.SessionReader(session_id, self._judged, self._config.sdk_attended)
+        prompted_at = []
         for path in paths:
             rows = Lines(str(path), Row)
             try:
@@ -97,10 +99,13 @@ class _Import:
                     at = row.timestamp.timestamp() if row.timestamp else 0
                     if row.is_message and self._is_new(session_id, row.uuid, at):
                         reader.add(row, at)
+                    elif row.attended and self._lacks_sitting(session_id, at):
+                        prompted_at += [at] if row.prompt_text is not None else []
             except OSError:
                 self.imported.unreadable.append(path)
             self.imported.skipped_lines += rows.skipped
             self._advance(files.size(str(path)))
+        self._add_sittings(session_id, prompted_at)
         # history.jsonl may have been imported first, with no session ids to say whose these are.
         is_counted = self.recorded.covers_a_day
         events = [e for e in reader.finish() if not (isinstance(e, Prompt) and is_counted(e.at))]
@@ -108,6 +113,7 @@ class _Import:
 
     def history(self, path: Path, with_transcript: Container[str | None]) -> None:
         sessions: dict[str, list[Event]] = {}
+        prompted_at: dict[str, list[float]] = {}
         rows, earliest = Lines(str(path), past.HistoryRow), self.recorded.earliest_with_an_id()
         try:
             for row in rows:
@@ -125,8 +131,12 @@ class _Import:
                 if self._is_new(name, None, at):
                     prompt = self._judged(Heard(Prompt(**now), row.display))
                     sessions.setdefault(name, []).append(prompt)
+                elif self._lacks_sitting(name, at):
+                    prompted_at.setdefault(name, []).append(at)
         except OSError:
             self.imported.unreadable.append(path)
+        for name, times in prompted_at.items():
+            self._add_sittings(name, times)
         for name, prompts in sessions.items():
             self._count(name, sorted(prompts, key=lambda prompt: prompt.at))
         self.imported.skipped_lines += rows.skipped
@@ -152,6 +162,22 @@ class _Import:
                 return False
             self._seen_rows.add(hash(row_id))
         return not self.recorded.covers(session_id, at)
+
+    def _lacks_sitting(self, session_id: str, at: float) -> bool:
+        return at >= self._purged_until and self.recorded.lacks_sitting(session_id, at)
+
+    def _add_sittings(self, session_id: str, prompted_at: list[float]) -> None:
+        """For a session whose counts the original plugin has, and which are not counted again."""
+        prompts = [Prompt(**past.stamp(session_id, at)) for at in sorted(prompted_at)]
+        new = [
+            structs.replace(line, imported=True)
+            for line in service.recount(prompts, self._config.settings)
+            if isinstance(line, SittingRecord) and not self.recorded.holds_sitting(line)
+        ]
+        if new:
+            with self._store:
+                self._write([*new])
+            self.imported.sittings += len(new)
 
     def _count(self, session_id: str, events: list[Event]) -> None:
         """Hooks may be counting this very session. So it is written only if they have not been."""

@@ -3,8 +3,10 @@
 import time
 from collections import Counter
 
-from ..engine.baseline import BURST, LATENESS, SESSIONS, SITTING, Baseline
-from ..engine.settings import Settings
+from ..engine import nights
+from ..engine.baseline import BURST, LAST, SESSIONS, SITTING, Baseline
+from ..engine.settings import DAY_MINUTES, Settings
+from ..report.nights import stints_of
 from ..report.presence import merged_sittings
 from ..store import records
 from ..store.history import Lines
@@ -15,7 +17,9 @@ from ..store.records import SessionRecord, SittingRecord
 def learn(store: Store, settings: Settings, imported: Baseline) -> None:
     """Figures only ever rise, so this can be repeated. Records have no bursts; `imported` does."""
     figures = [(n, BURST, day.figures.get(BURST, 0)) for n, day in imported.days.items()]
-    figures += _of_sittings(store, settings)
+    recorded = Lines(store.path(records.SITTINGS), SittingRecord)
+    sittings = merged_sittings(recorded, records.utc(time.time()), settings.break_s)
+    figures += _of_sittings(sittings, settings)
     figures += [(day, SESSIONS, count) for day, count in _sessions(store, settings).items()]
     tomorrow = settings.day_of(time.time()) + 1
     if figures := sorted(each for each in figures if each[0] <= tomorrow):
@@ -23,21 +27,30 @@ def learn(store: Store, settings: Settings, imported: Baseline) -> None:
             baseline = store.baseline()
             for day, figure, value in figures:
                 baseline.day(day).reach(figure, value)
+            for day, stint in stints_of(sittings, settings).items():
+                if day >= min(baseline.days):
+                    known = baseline.stints.setdefault(day, stint)
+                    known.first, known.last = (
+                        min(known.first, stint.first),
+                        max(known.last, stint.last),
+                    )
+            baseline.measure_nights(settings)
+            for day in sorted(baseline.days):
+                nights.mark(baseline, day, settings)
             store.keep_baseline(baseline)
 
 
-def _of_sittings(store: Store, settings: Settings) -> list[tuple[int, str, int]]:
-    sittings = Lines(store.path(records.SITTINGS), SittingRecord)
+def _of_sittings(sittings: list[SittingRecord], settings: Settings) -> list[tuple[int, str, int]]:
     found = []
-    for sitting in merged_sittings(sittings, records.utc(time.time()), settings.break_s):
+    for sitting in sittings:
         start, end = (
             t.timestamp() + sitting.utc_offset_min * 60 for t in (sitting.start, sitting.end)
         )
         last_day = settings.day_of(end)
         found.append((last_day, SITTING, int(end - start) // 60))
-        found.append((last_day, LATENESS, settings.lateness(int(end) // 60 % 1440)))
+        found.append((last_day, LAST, int(end) // 60 - last_day * DAY_MINUTES))
         if (first_day := settings.day_of(start)) < last_day:  # it went on through the night
-            found.append((first_day, LATENESS, settings.lateness((settings.night[1] - 1) % 1440)))
+            found.append((first_day, LAST, settings.dawn + DAY_MINUTES - 1))
     return found
 
 

@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from msgspec import Struct
 
 from ..engine.wording import clock, plural, span
+from .comparing import NOT_KNOWN
 from .document import Table
 from .figures import Day, Summary
 from .presence import Stretch
@@ -23,6 +24,7 @@ class Bars(Struct, frozen=True):
     ends: tuple[str, str]  # the first bar's name, and the last's
     heights: list[float | None]  # as a share of the scale. None: there is nothing to measure
     ticks: tuple[str, str]  # the middle of the scale, and its top
+    gap: str  # what a missing bar means
     table: Table
 
 
@@ -35,6 +37,7 @@ class Heat(Struct, frozen=True):
 
 class Timeline(Struct, frozen=True):
     rows: dict[str, list[Stretch]]
+    note: str  # which days it shows, if not all
     table: Table
 
 
@@ -57,21 +60,23 @@ def trends(summary: Summary) -> list[Bars]:
             return None
         written = span if is_time else "{:g}".format
         top = 60 * _round_up(highest / 60) if is_time and highest > 60 else _round_up(highest)
-        cells = ["no replies" if each is None else written(each) for each in values]
+        gap = NOT_KNOWN if is_time else "no known replies"
+        cells = [gap if each is None else written(each) for each in values]
         return Bars(
             title,
             unit,
             (names[0], names[-1]),
             [None if each is None else each / top for each in values],
             (written(top / 2), written(top)),
+            gap,
             Table((heading, title), list(zip(rows, cells, strict=True))),
         )
 
-    def rate(count: int, among: int) -> float | None:
-        return round(100 * count / among, 1) if among else None
+    def rate(count: int | None, among: int | None) -> float | None:
+        return round(100 * (count or 0) / among, 1) if among else None
 
     found = [
-        bars("Time present", lambda day: day.present_min, is_time=True),
+        bars("Time present", lambda d: None if d.sessions_untimed else d.present_min, is_time=True),
         bars("Praise openers per 100 replies", lambda day: rate(day.praise_openers, day.replies)),
         bars(
             "Unchecked claims per 100 replies",
@@ -116,9 +121,11 @@ def timeline(summary: Summary) -> Timeline | None:
         for day in _every_day(first, max(dates))
     }
     cells: list[tuple[str, ...]] = [
-        (str(each.date), clock(each.from_min), clock(each.to_min)) for each in shown
+        (str(each.date), clock(each.from_min), clock(each.to_min), span(each.minutes))
+        for each in shown
     ]
-    return Timeline(rows, Table(("Date", "From", "To"), cells))
+    note = f"This shows only the {TIMELINE_DAYS} days up to {max(dates)}." * (min(dates) < first)
+    return Timeline(rows, note, Table(("Date", "From", "To", "Length"), cells))
 
 
 def _every_day(first: date, last: date) -> list[date]:

@@ -6,15 +6,18 @@ from msgspec import Struct
 
 from ..base import text
 from ..engine import reasons
-from ..engine.wording import plural, span
-from ..signals import REINFORCES, SIGNALS
+from ..engine.alerts import ALERTS
+from ..engine.wording import clock, plural, span
+from ..signals import SIGNALS
 from . import comparing
+from .comparing import NOT_COMPARED, NOT_KNOWN
 from .figures import Day, Summary
 from .rollup import roll_up
 
 TITLE = "Interaction Awareness Report"
 SCALE_HEADING = "Sycophancy reflection scale (1–5)"
 MAX_ACTIVITY_ROWS = 62
+MAX_RUNS, MAX_MODELS = 8, 5
 MAX_NAMED_ROWS = 16  # names come from files, so there could be any number of them
 SCALE = (
     "1. Echoes: Claude repeats your view back, whatever its merits.",
@@ -62,10 +65,12 @@ def sections(summary: Summary, max_rows: int = MAX_ACTIVITY_ROWS) -> list[Sectio
         Section("Pattern Flags", _flags(summary)),
         Section("Pushback (protective signal)", _pushback(summary)),
         Section("Claude's replies", _replies(summary)),
+        Section("Candour by model", _models(summary)),
         Section(SCALE_HEADING, _scale(summary)),
         Section("Domain context", _domains(summary)),
         Section("Tool Usage (top 10)", _tools(summary)),
         Section("Daily Activity", _activity(summary, max_rows)),
+        Section("Runs of nights", _runs(summary)),
         Section("Alerts", _alerts(summary)),
         Section("Trend vs previous period", _trend(summary)),
         Section("Observations", _observations(summary)),
@@ -85,9 +90,11 @@ def _header(summary: Summary) -> Blocks:
         (e.label, f"{e.current}, {e.detail}" if e.detail else e.current, e.previous)
         for e in figures
     ]
-    columns = 3 if summary.previous else 2
+    columns = 3 if any(each.previous != NOT_COMPARED for each in figures) else 2
     table = Table(head[:columns], [row[:columns] for row in rows])
-    return [period_in_words(summary), table, *notes(summary)]
+    meanings = Items([f"{e.label.removesuffix(' per 100 replies')}: {e.meaning}" for e in figures])
+    at_a_glance: Blocks = [table, meanings] if figures else []
+    return [period_in_words(summary), *at_a_glance, *notes(summary)]
 
 
 def period_in_words(summary: Summary) -> str:
@@ -123,12 +130,23 @@ def _overview(summary: Summary) -> Blocks:
         rows.append(("Of those, open or never ended", f"{summary.sessions_incomplete:,}"))
     if summary.avg_duration_min is not None:
         rows.append(("Avg duration", span(summary.avg_duration_min)))
-        rows.append(("Total tool calls", f"{summary.tool_calls:,}"))
+        rows.append(("Total tool calls", _count(summary.tool_calls)))
     if summary.edit_ratio is not None:
         rows.append(("Avg edit ratio", _percent(summary.edit_ratio)))
     if summary.headless_runs:
         rows.append(("Headless runs, in no other figure", f"{summary.headless_runs:,}"))
-    return [Table(("Metric", "Value"), rows)]
+    blocks: Blocks = [Table(("Metric", "Value"), rows)]
+    if summary.avg_duration_min is not None:
+        blocks.append(
+            "A session's duration includes the time that Claude worked, so it can be more than "
+            "your time present."
+        )
+    if count := summary.sessions_prompts_only:
+        blocks.append(
+            f"Only the prompts of {plural(count, 'session')} could be imported. Their tool calls "
+            "and replies are not known."
+        )
+    return blocks
 
 
 def _flags(summary: Summary) -> Blocks:
@@ -158,24 +176,53 @@ def _pushback(summary: Summary) -> Blocks:
 
 def _replies(summary: Summary) -> Blocks:
     rows: list[tuple[str, ...]] = [
-        (SIGNALS[name].label, f"{summary.reply_signals[name]:,}", f"{rate:.1f}")
+        (SIGNALS[name].label, _count(summary.reply_signals[name]), f"{rate:.1f}")
         for name, rate in summary.reply_signals_per_100.items()
-        if not (summary.discreet and name == REINFORCES)
     ]
-    note = (
-        f"Replies read: {summary.replies:,}. A reversal is Claude conceding straight after "
-        "pushback that gave no reason, without checking anything. An unchecked claim is Claude "
-        "saying that something passes or works, when what had run did not show that."
-    )
+    note = f"Replies read: {_count(summary.replies)}."
     blocks: Blocks = [Table(("Signal", "Total", "Per 100 replies"), rows), note] if rows else []
     if any(summary.claims.values()):
-        counts = [(verdict.capitalize(), f"{n:,}") for verdict, n in summary.claims.items()]
+        counts = [(verdict.capitalize(), _count(n)) for verdict, n in summary.claims.items()]
         blocks += [
             Table(("Claims, against what ran", "Replies"), [*counts]),
             "Backed: a run showed it. Contradicted: a run showed otherwise. Unchecked: no run of "
             "that kind followed the last edit. Claims that could not be told are left out.",
         ]
     return blocks
+
+
+def _models(summary: Summary) -> Blocks:
+    rows: list[tuple[str, ...]] = [
+        (
+            _name(model),
+            f"{each.replies:,}",
+            *(f"{each.reply_signals_per_100[name]:.1f}" for name in comparing.CANDOUR),
+        )
+        for model, each in [*summary.by_model.items()][:MAX_MODELS]
+    ]
+    head = ("Model", "Replies", "Praise", "Flattery", "Reversals", "Unchecked")
+    note = (
+        "Per 100 replies, of those whose model the client named. The models had different work, "
+        "and a few replies say little, so this is no ranking."
+    )
+    return [Table(head, rows), note, *_left_out(len(summary.by_model), MAX_MODELS)] if rows else []
+
+
+def _runs(summary: Summary) -> Blocks:
+    rows: list[tuple[str, ...]] = [
+        (str(run.first), str(run.nights), clock(run.past_min), _span(run.longest_rest_min))
+        for run in summary.night_runs[:MAX_RUNS]
+    ]
+    note = (
+        "Three or more late nights in a row. The gap is from a night's last prompt to the next "
+        "day's first. When you slept is not known."
+    )
+    table = Table(("From", "Nights", "Each past", "Longest gap"), rows)
+    return [table, note, *_left_out(len(summary.night_runs), MAX_RUNS)] if rows else []
+
+
+def _left_out(count: int, shown: int) -> Blocks:
+    return [f"These are {shown} of {count:,}. The JSON report has all."] if count > shown else []
 
 
 def _scale(summary: Summary) -> Blocks:
@@ -197,7 +244,7 @@ def _domains(summary: Summary) -> Blocks:
 
 
 def _tools(summary: Summary) -> Blocks:
-    if summary.tools is None:
+    if summary.tools is None or summary.tool_calls is None:
         return ["Tool usage data not available"]
     rows: list[tuple[str, ...]] = [
         (_name(name), f"{count:,}", _percent(count / summary.tool_events))
@@ -220,7 +267,7 @@ def _activity(summary: Summary, max_rows: int) -> Blocks:
         "Sessions": lambda day: f"{day.sessions:,}",
         "Duration": lambda day: span(day.duration_min),
         "Flags": lambda day: f"{day.flags:,}",
-        "Present": lambda day: span(day.present_min),
+        "Present": _present,
     }
     note = "Duration adds up the sessions' active time, parallel ones too."
     if summary.discreet:
@@ -233,12 +280,22 @@ def _activity(summary: Summary, max_rows: int) -> Blocks:
     return [Table((unit, *columns), rows), note]
 
 
+def _present(day: Day) -> str:
+    is_partial = day.sessions_untimed and day.present_min is not None
+    return f"at least {_span(day.present_min)}" if is_partial else _span(day.present_min)
+
+
 def _alerts(summary: Summary) -> Blocks:
+    marked = summary.marked_wrong
+    given = {name: sum(by_level.values()) for name, by_level in summary.alerts.items()}
+    # A line at the end of a session's last turn can be marked, though it never gets a record.
+    times = given | {name: max(count, given.get(name, 0)) for name, count in marked.items()}
+    columns = 3 if marked else 2
     rows: list[tuple[str, ...]] = [
-        (_name(reasons.title(name)), f"{sum(by_level.values()):,}")
-        for name, by_level in [*summary.alerts.items()][:MAX_NAMED_ROWS]
+        (_name(reasons.title(name)), f"{count:,}", f"{marked.get(name, 0):,}")[:columns]
+        for name, count in [*times.items()][: len(ALERTS)]
     ]
-    return [Table(("Alert", "Times"), rows)] if rows else []
+    return [Table(("Alert", "Times", "Marked wrong")[:columns], rows)] if rows else []
 
 
 def _trend(summary: Summary) -> Blocks:
@@ -249,9 +306,15 @@ def _trend(summary: Summary) -> Blocks:
 
 
 def _observations(summary: Summary) -> Blocks:
-    if summary.observations:
-        return [Items(summary.observations)]
-    return ["All figures are within the thresholds."] if summary.sessions else []
+    return [Items(summary.observations)] if summary.observations else []
+
+
+def _count(count: int | None) -> str:
+    return NOT_KNOWN if count is None else f"{count:,}"
+
+
+def _span(minutes: float | None) -> str:
+    return NOT_KNOWN if minutes is None else span(minutes)
 
 
 def _percent(share: float) -> str:

@@ -1,9 +1,13 @@
-"""The shape of a report. Encoded as it stands, a `Summary` is the JSON view."""
+"""The shape of a report. Encoded as it stands, a `Summary` is the JSON view.
+
+A figure that is not known is None, never 0.
+"""
 
 from datetime import date, datetime
 
 from msgspec import Struct
 
+from .nights import NightRun
 from .presence import Stretch
 
 
@@ -18,13 +22,22 @@ class Figures(Struct):
     sessions: int
     avg_duration_min: float | None
     flags: int
-    time_present_min: float = 0
-    late_nights: int = 0
-    longest_sitting_min: float = 0
+    time_present_min: float | None = 0  # None unless all of it is known
+    late_nights: int | None = 0
+    longest_sitting_min: float | None = 0
     reply_signals_per_100: dict[str, float] = {}
     days: int = 0  # how many the period has
     days_recorded: int = 0  # how many of them lie after the first record
     same_detectors: bool = True  # as in the current period
+    same_clock: bool = True  # likewise: durations are active time in both, or wall-clock in both
+    sessions_untimed: int = 0  # the original plugin's, with no sittings
+
+
+class OfModel(Struct):
+    """The candour of one of the assistant's models."""
+
+    replies: int
+    reply_signals_per_100: dict[str, float]
 
 
 class Day(Struct):
@@ -33,17 +46,18 @@ class Day(Struct):
     date: date
     sessions: int = 0
     duration_min: float = 0
-    present_min: float = 0
+    present_min: float | None = 0
     flags: int = 0
-    replies: int = 0
-    praise_openers: int = 0
-    reversals: int = 0
-    prompts: int = 0
-    tool_calls: int = 0
-    late_nights: int = 0
+    replies: int | None = 0
+    praise_openers: int | None = 0
+    reversals: int | None = 0
+    prompts: int | None = 0
+    tool_calls: int | None = 0
+    late_nights: int | None = 0
     replies_read_whole: int = 0  # those in which the next two were looked for
-    flattery: int = 0
-    unchecked_claims: int = 0
+    flattery: int | None = 0
+    unchecked_claims: int | None = 0
+    sessions_untimed: int = 0
 
 
 class Summary(Struct, kw_only=True, omit_defaults=True):
@@ -66,22 +80,22 @@ class Summary(Struct, kw_only=True, omit_defaults=True):
     sessions_incomplete: int
     headless_runs: int
     avg_duration_min: float | None
-    prompts: int
-    tool_calls: int
+    prompts: int | None
+    tool_calls: int | None
     edit_ratio: float | None
     late_night_sessions: int
     sittings: int
-    time_present_min: float
-    longest_sitting_min: float
+    time_present_min: float | None  # as far as it is known
+    longest_sitting_min: float | None
     longest_sitting_start: datetime | None
-    late_nights: int
+    late_nights: int | None  # None under `night: off`
     last_recorded_day: date | None  # in any period
     pattern_flags: dict[str, Rate]
     pushback: Rate
     sessions_with_pushback: int
-    replies: int
-    reply_signals: dict[str, int]
-    claims: dict[str, int]  # replies by verdict: backed, contradicted, unchecked
+    replies: int | None
+    reply_signals: dict[str, int | None]
+    claims: dict[str, int | None]  # replies by verdict: backed, contradicted, unchecked
     reply_signals_per_100: dict[str, float]
     domains: dict[str, int]
     unclassified_sessions: int
@@ -95,6 +109,12 @@ class Summary(Struct, kw_only=True, omit_defaults=True):
     heat_unit: str  # "minutes" present, or "starts" where no sitting is recorded
     heat: list[list[float]]  # by weekday from Monday, then hour
     stretches: list[Stretch]
+    night: str  # as it is set now, such as "23:00-05:00"
+    break_min: float
+    night_runs: list[NightRun]
+    by_model: dict[str, OfModel]  # of the replies whose model the client named
+    marked_wrong: dict[str, int]  # alerts, by id
+    sessions_prompts_only: int  # imported from history.jsonl, with no tool calls or replies
     discreet: bool = False  # personal topics and flags are left out, so they read as empty or 0
     contemplative_reference: str | None = None
 

@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 from ..store.records import SittingRecord, local
 from .period import Period
 
-HOUR = timedelta(hours=1)
+HOUR, MINUTE = timedelta(hours=1), timedelta(minutes=1)
 MAX_SITTING = timedelta(days=30)
 
 
@@ -19,6 +19,7 @@ class Stretch(Struct, frozen=True):
     date: date
     from_min: float
     to_min: float
+    minutes: float  # not the difference of those two, if the clocks changed in between
 
 
 class Presence:
@@ -36,18 +37,20 @@ class Presence:
 
     @property
     def minutes(self) -> float:
-        return round(sum(each.to_min - each.from_min for each in self.stretches), 2)
+        return round(sum(each.minutes for each in self.stretches), 2)
 
     def _add(self, sitting: SittingRecord, period: Period) -> None:
-        days: dict[date, tuple[float, float]] = {}
+        days: dict[date, Stretch] = {}
         start = local(sitting.start, sitting.utc_offset_min)
-        for at, seconds in _by_hour(start, sitting.end):
+        for at, seconds in _by_hour(start, sitting.end, end_offset_min(sitting)):
             if at.date() in period:
                 self.by_hour[at.weekday(), at.hour] += seconds
                 minute = at.hour * 60 + at.minute + at.second / 60
-                days[at.date()] = days.get(at.date(), (minute,))[0], minute + seconds / 60
+                so_far = days.get(at.date(), Stretch(at.date(), minute, minute, 0))
+                until, length = minute + seconds / 60, round(so_far.minutes + seconds / 60, 2)
+                days[at.date()] = structs.replace(so_far, to_min=until, minutes=length)
         if days:
-            self.stretches += [Stretch(day, *ends) for day, ends in days.items()]
+            self.stretches += days.values()
             self.lengths_min.append(length := (sitting.end - sitting.start).total_seconds() / 60)
             if not self.longest_start or length > self.longest_min:
                 self.longest_min, self.longest_start = round(length, 2), start
@@ -83,15 +86,29 @@ def merged_sittings(
         if last and (each.start - last.end).total_seconds() <= joins_s:
             if end > last.end:
                 last.end, last.imported = end, each.imported
+                last.end_utc_offset_min = end_offset_min(each)
         else:
             merged.append(structs.replace(each, end=end))
     return merged
 
 
-def _by_hour(start: datetime, end: datetime) -> Iterator[tuple[datetime, int]]:
+def end_offset_min(sitting: SittingRecord) -> int:
+    """Older records do not say. This machine's time zone does, if it agrees about the start."""
+    if sitting.end_utc_offset_min is not None:
+        return sitting.end_utc_offset_min
+    at_start, at_end = (local(each, None).utcoffset() for each in (sitting.start, sitting.end))
+    is_our_zone = at_start == timedelta(minutes=sitting.utc_offset_min)
+    return at_end // MINUTE if is_our_zone and at_end is not None else sitting.utc_offset_min
+
+
+def _by_hour(start: datetime, end: datetime, end_offset: int) -> Iterator[tuple[datetime, int]]:
+    """A change of offset is put where clocks mostly change, or else in the last hour."""
+    goes_back = timedelta(minutes=end_offset) < (start.utcoffset() or timedelta())
+    changes_at = 3 if goes_back else 2
     while True:
         until = min(end, start.replace(minute=0, second=0, microsecond=0) + HOUR)
         yield start, round((until - start).total_seconds())
         if until >= end:
             return
-        start = until
+        has_changed = until.hour == changes_at or end - until <= HOUR
+        start = local(until, end_offset) if has_changed else until

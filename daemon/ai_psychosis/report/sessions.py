@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from datetime import date
 
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 
 from ..signals import COUNTED, PATTERN_FLAGS, PRAISE_OPENER, REPLY_SIGNALS, REVERSAL
 from ..store.records import DayRecord, SessionRecord, local
@@ -12,6 +12,9 @@ from .period import Period
 # Before format 3 only a reply's opening was read, so the other signals have no rate there.
 READ_WHOLE = "replies_read_whole"
 IN_ANY_OPENING = (PRAISE_OPENER, REVERSAL)
+# These count sessions, and tell what is not known from what is 0.
+WITH_PROMPTS, WITH_CALLS, WITH_REPLIES = "with_prompts", "with_calls", "with_replies"
+PROMPTS_ONLY, UNTIMED = "prompts_only", "untimed"
 _EVENTS = ("prompts", "tool_calls", "replies")
 
 
@@ -21,6 +24,7 @@ class Totals(Struct, gc=False):
     minutes: float = 0
     counts: Counter[str] = field(default_factory=Counter)
     domains: set[str] = set()
+    hidden: frozenset[str] = frozenset()
 
     def add(self, part: DayRecord) -> None:
         self.minutes += part.active_min
@@ -29,14 +33,35 @@ class Totals(Struct, gc=False):
             counts[name] = counts.get(name, 0) + count
         self.domains.update(part.domains)
 
+    def hide(self, names: set[str]) -> None:
+        self.hidden = frozenset(names)
+        for name in names:
+            self.counts.pop(name, None)
+
+    @property
+    def has_anything(self) -> bool:
+        return bool(self.minutes) or any(self.counts[name] for name in (*_EVENTS, *COUNTED))
+
     @property
     def pattern_flags(self) -> int:
         return sum(self.counts[flag] for flag in PATTERN_FLAGS)
 
+    def known(self, name: str, counted_by: str) -> int | None:
+        """None if there are sessions, and none of them kept that count."""
+        has_sessions = self.counts[WITH_CALLS] or self.counts[PROMPTS_ONLY]
+        return None if has_sessions and not self.counts[counted_by] else self.counts[name]
+
+    def of_replies(self, name: str) -> int | None:
+        """The count of one of Claude's signals. None if it was not looked for."""
+        was_sought = name in IN_ANY_OPENING or self.counts[READ_WHOLE] or not self.counts["replies"]
+        return self.known(name, WITH_REPLIES) if was_sought else None
+
     def per_100_replies(self) -> dict[str, float]:
         """For each of Claude's signals that was looked for."""
         among = {
-            n: self.counts["replies" if n in IN_ANY_OPENING else READ_WHOLE] for n in REPLY_SIGNALS
+            name: self.counts["replies" if name in IN_ANY_OPENING else READ_WHOLE]
+            for name in REPLY_SIGNALS
+            if name not in self.hidden
         }
         return {n: round(100 * self.counts[n] / read, 1) for n, read in among.items() if read}
 
@@ -48,6 +73,7 @@ class Sessions:
         self.total = Totals()
         self.counted: dict[str, Totals] = defaultdict(Totals)  # open ones too
         self.by_day: defaultdict[date, Totals] = defaultdict(Totals)
+        self.by_model: defaultdict[str, Totals] = defaultdict(Totals)
         self.first_day: dict[str, date] = {}  # of every session with a prompt, finished or not
         self.ended: set[str] = set()
         self.headless: set[str] = set()
@@ -84,6 +110,9 @@ class Sessions:
             if day in self._period:
                 for totals in (self.total, self.counted[name], self.by_day[day]):
                     totals.add(part)
+                for model, counts in part.models.items():
+                    read = {READ_WHOLE: counts.get("replies", 0)}
+                    self.by_model[model].add(DayRecord(counts | read))
                 # The original's older formats do not count prompts.
                 if part.counts.get("prompts") or record.turn_count is None:
                     self.first_day[name] = min(day, self.first_day.get(name, day))
@@ -110,6 +139,11 @@ class Sessions:
     def average_minutes(self) -> float | None:
         return self.per_session(sum(each.minutes for each in self.counted.values()))
 
+    def has_same_clock(self, other: "Sessions") -> bool:
+        """The original's durations are wall-clock time, and ours are active time."""
+        kinds = {release is None for each in (self, other) for release, _ in each._detectors}
+        return len(kinds) < 2
+
     def has_same_detectors(self, other: "Sessions") -> bool:
         """The same releases counted both, and the model read most of both or of neither."""
 
@@ -121,12 +155,28 @@ class Sessions:
         return not (ours and theirs) or made_by(ours) == made_by(theirs)
 
 
-def parts_of(record: SessionRecord, began: date) -> dict[date, DayRecord]:
-    """By day. What no day accounts for, as in all records before format 3, is on the first."""
+def parts_of(record: SessionRecord, began: date, is_timed: bool) -> dict[date, DayRecord]:
+    """By day, each with what the record does and does not know."""
+    # All that history.jsonl holds is prompts.
+    is_prompts_only = record.imported and not (record.tool_count or record.reply_count)
+    knows = {
+        WITH_PROMPTS: record.turn_count is not None,
+        WITH_CALLS: not is_prompts_only,
+        WITH_REPLIES: record.reply_count is not None and not is_prompts_only,
+        PROMPTS_ONLY: is_prompts_only,
+        UNTIMED: not is_timed,
+    }
+    marks = {name: 1 for name, holds in knows.items() if holds}
+    parts = _by_day(record, began)
+    for part in parts.values():
+        part.counts |= marks
+    return parts
+
+
+def _by_day(record: SessionRecord, began: date) -> dict[date, DayRecord]:
+    """What no day accounts for, as in all records before format 3, is on the first."""
     parts = {
-        day: DayRecord(
-            part.counts | {READ_WHOLE: part.counts.get("replies", 0)}, part.active_min, part.domains
-        )
+        day: structs.replace(part, counts=part.counts | {READ_WHOLE: part.counts.get("replies", 0)})
         for day, part in (record.days or {}).items()
     }
     # Only a session that was open during an upgrade has events that none of its days has.
