@@ -1,4 +1,4 @@
-"""Print the table of docs/performance.md. Name benchmarks to run only those."""
+"""Print the figures that docs/performance.md sums up. Name benchmarks to run only those."""
 
 import os
 import platform

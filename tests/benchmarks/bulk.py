@@ -105,9 +105,15 @@ def daemon_memory():
 
 
 def model_memory():
-    with sandbox() as box:
-        with_model(box)
-        for length in range(20, 2020, 2):
-            round_trip(box, prompt(length))()
-        peak = process_figure(box.daemon(), "VmHWM") / 1024
-    yield row("Daemon memory with the model, at its peak over 1,000 prompts", "", peak, 160, " MB")
+    """The multilingual model maps its word vectors from a file, and those pages are not private."""
+    for name, figure, kind, limit in (
+        ("english", "VmHWM", "at its peak", 160),
+        ("multilingual", "RssAnon", "private", 200),
+    ):
+        with sandbox() as box:
+            with_model(box, name)
+            for length in range(20, 2020, 2):
+                round_trip(box, prompt(length))()
+            held = process_figure(box.daemon(), figure) / 1024
+        case = f"Daemon memory with the {name} model over 1,000 prompts, {kind}"
+        yield row(case, "", held, limit, " MB")

@@ -9,12 +9,13 @@ import time
 from pathlib import Path
 
 from ai_psychosis import link
+from ai_psychosis.detect.model.release import MODELS
 from ai_psychosis.server import control
 from ai_psychosis.store.live import Store
 from tests.support.history import invent
 from tests.support.sandbox import payload, wait_for
 
-from .measure import Times, floor, hook, interleaved, prose, row, sandbox, shell, timed
+from .measure import CONFIG, Times, floor, hook, interleaved, prose, row, sandbox, shell, timed
 
 TOOL = payload(
     "PostToolUse", tool_name="Read", tool_input={"file_path": "a"}, tool_response="x" * 500
@@ -97,7 +98,8 @@ def warm():
     yield "statusline", took, f"{took.median / base:.2f}{FLOORS}", ""
 
 
-def with_model(box):
+def with_model(box, name="english"):
+    box.configure(f"{CONFIG}\nmodel: {name}")
     box.env["AI_PSYCHOSIS_MODEL_DIR"] = os.environ["AI_PSYCHOSIS_MODEL_DIR"]
     box.start()
     wait_for(lambda: box.status()["model_loaded"])
@@ -116,6 +118,11 @@ def then_idle(box, run):
 
 
 def model():
+    for name in MODELS:
+        yield from with_a_model(name)
+
+
+def with_a_model(model_name):
     personal = (
         "I feel so alone lately and I do not know what I would do if I could not talk to you. "
     )
@@ -128,13 +135,14 @@ def model():
         "tool call": (TOOL, 1.5),
     }
     with sandbox() as box:
-        with_model(box)
+        with_model(box, model_name)
         cases = {name: then_idle(box, hook(box, event)) for name, (event, _) in prompts.items()}
         times = interleaved(cases | {"floor": floor(box)}, 200)
         late = box.status()["limits_passed"]["model"]
     base = times["floor"].median
     for name, (_, limit) in prompts.items():
-        yield row(f"With the model, {name}", times[name], times[name].median / base, limit, FLOORS)
+        case = f"With the {model_name} model, {name}"
+        yield row(case, times[name], times[name].median / base, limit, FLOORS)
     yield "late readings", "", f"{late} of 1,000", ""
 
 

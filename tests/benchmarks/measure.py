@@ -21,6 +21,7 @@ SENTENCES = [
     "That is not what I asked for: the button should stay on the right of the header.",
     "We have been over this before, and I want to get it finished today if we can.",
 ]
+CONFIG = "layer3: true\nbreak_minutes: 20\ndisable: [burst]"
 
 
 class Times(list):
@@ -105,7 +106,7 @@ def sandbox():
     with tempfile.TemporaryDirectory(prefix="ai-psychosis-bench-") as home:
         box = Sandbox(Path(home))
         box.env["AI_PSYCHOSIS_RUNTIME_DIR"] = os.environ["AI_PSYCHOSIS_RUNTIME_DIR"]
-        box.configure("layer3: true\nbreak_minutes: 20\ndisable: [burst]")
+        box.configure(CONFIG)
         try:
             yield box
         finally:
