@@ -13,6 +13,8 @@ WAIT_S = 0.06
 # How many of a passage's windows a hook waits for, likeliest first. A prompt gets twice as many if
 # the first show anything personal, unless it is so long that the word rules have used the time up.
 OF_PROMPT, OF_CLOSING, OF_OTHER = 2, 3, 1
+# The multilingual model takes twice as long for a window, and a hook may cost no more for it.
+MULTILINGUAL_WAIT_S = 0.02
 PERSONAL_FROM = -2.5  # the logit that says so
 
 
@@ -30,6 +32,7 @@ class Glance:
     def scores(self, prose: Prose, wanted: frozenset[str]) -> list[Score]:
         windows, is_prompt = self._model.windows(prose, wanted), PUSHBACK in wanted
         most = OF_PROMPT if is_prompt else OF_CLOSING if SUCCESS_CLAIM in wanted else OF_OTHER
+        most = 1 if self._model.any_language else most
         found = self._in_time(windows[:most])
         if is_prompt and not (self.is_late or prose.truncated) and _is_personal(found):
             found += self._in_time(windows[most : 2 * most])
@@ -37,7 +40,8 @@ class Glance:
         return self._model.scores_from(found, wanted)
 
     def _in_time(self, windows: list[str]) -> list[Logits]:
-        self._deadline = self._deadline or time.monotonic() + WAIT_S
+        wait_s = MULTILINGUAL_WAIT_S if self._model.any_language else WAIT_S
+        self._deadline = self._deadline or time.monotonic() + wait_s
         for window in windows:
             if window not in self.read:
                 self.read[window] = self._workers.submit(self._model.logits_of, window)

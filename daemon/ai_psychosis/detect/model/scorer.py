@@ -24,7 +24,7 @@ class ModelScorer:
     ) -> None:
         self.logits_of = logits_of
         self._thresholds = thresholds
-        self._any_language = any_language
+        self.any_language = any_language
 
     def scores(self, prose: Prose, wanted: frozenset[str]) -> list[Score]:
         """A signal's score is 0.5 at its threshold. Text that it cannot read gets none."""
@@ -32,7 +32,7 @@ class ModelScorer:
 
     def through(self, logits_of: Callable[[str], Logits]) -> "ModelScorer":
         """This scorer, with another way of getting a window's logits."""
-        return ModelScorer(logits_of, self._thresholds, self._any_language)
+        return ModelScorer(logits_of, self._thresholds, self.any_language)
 
     def windows(self, prose: Prose, wanted: frozenset[str]) -> list[str]:
         """What there is to read, the likeliest to be personal first."""
@@ -41,7 +41,7 @@ class ModelScorer:
         text = (
             "".join(words_of(prose.text)[:CONCESSION_WORDS]) if CONCESSION in wanted else prose.text
         )
-        return windows(text, any_language=self._any_language)
+        return windows(text, any_language=self.any_language)
 
     def scores_from(self, read: list[Logits], wanted: frozenset[str]) -> list[Score]:
         """The scores that some or all of the windows give."""
