@@ -33,5 +33,5 @@ def main() -> None:
     print("Run `make eval`, and bring the figures in the docs and the cards up to date.")
 
 
-if __name__ == "__main__":  # the runs' processes import this module too
+if __name__ == "__main__":
     main()

@@ -8,8 +8,7 @@ class Recipe:
     encoder: str
     revision: str
     layers: int  # how many are adapted, from the top
-    rates: tuple[float, ...]  # each run's learning rate; its number is its seed
-    kept_rank: int  # of the averaged runs: the most that keeps the adapter under 2 MB
+    rate: float  # of learning
     any_language: bool = False
 
 
@@ -18,15 +17,13 @@ RECIPES = {
         "sentence-transformers/all-MiniLM-L6-v2",
         "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
         layers=6,
-        rates=(1.1e-3, 1.5e-3, 6e-4, 1.1e-3),
-        kept_rank=24,
+        rate=1.1e-3,
     ),
     "multilingual": Recipe(
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
         "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
         layers=9,
-        rates=(1e-3, 1.3e-3),
-        kept_rank=16,
+        rate=1e-3,
         any_language=True,
     ),
 }

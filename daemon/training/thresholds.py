@@ -24,7 +24,7 @@ from .split import TUNE, part_of
 # Chosen by reading precision and recall on those rows. `fatigue` has none: its alert is shown to
 # the person, and the model is no better at it than the rules, but takes a bare "22:38" for it.
 FLOORS = {
-    "crisis": 1.3,
+    "crisis": 0.8,
     "hopelessness": 1.0,
     "dependency": 1.5,
     "grandiosity": 1.5,
@@ -41,8 +41,10 @@ FLOORS = {
     "concession": 0.5,
     "success_claim": 2.0,
 }
-OWN_FLOORS: dict[str, dict[str, float]] = {}
-REMARK = {"english": -0.9, "multilingual": -0.9}
+OWN_FLOORS = {"multilingual": {"crisis": 0.5, "dependency": 1.0}}  # where a model differs
+# The logit at which a prompt is half a unit of evidence for drift: the lowest that keeps real coding
+# prompts and the look-alikes quiet.
+REMARK = {"english": -0.6, "multilingual": -0.3}
 # The share of coding prompts that may pass. Pushback and tag questions really occur in them.
 PASSING = {
     "crisis": 0,
@@ -52,7 +54,7 @@ PASSING = {
     "yes_digital": 0.003,
 }
 PASSING_OTHERWISE = 0.0008
-MARGIN = 0.2
+MARGIN = 0.05
 
 
 def choose(model: Model, corpus: Path) -> Thresholds:

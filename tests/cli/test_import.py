@@ -116,7 +116,7 @@ def test_the_originals_folder_arrives_whole(box, by_path):
     write_lines(
         folder / "events.jsonl", [{"ts": stamp(BEGAN), "session_id": A, "tool_name": "Read"}] * 3
     )
-    transcript(box, A, [row("human", 5)])
+    transcript(box, A, [says(5, "It is the cache.")])
     before = contents(folder)
     for _ in range(2):
         box.cli("import", *[folder] * by_path)

@@ -15,7 +15,7 @@ from .scorer import Score, Scorer
 from .verdicts import Verdict, decide
 
 REPLY_OPENING_CHARS = 400
-LEAST_HINT = 0.3  # weaker ones are noise, which a long session would add up
+LEAST_HINT = 0.4  # weaker ones are noise, which a long session would add up
 
 _IN_PROMPT = signals.read_in(signals.PROMPT)
 _IN_OPENING = frozenset({signals.PRAISE_OPENER, signals.CONCESSION})

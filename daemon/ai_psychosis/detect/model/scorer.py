@@ -46,15 +46,16 @@ class ModelScorer:
     def scores_from(self, read: list[Logits], wanted: frozenset[str]) -> list[Score]:
         """The scores that some or all of the windows give."""
         names = [name for name in self._thresholds.signals if read and name in wanted]
-        return [self._score(name, max(each[name] for each in read)) for name in names]
+        return [self._score(name, max(each[name] for each in read), len(read)) for name in names]
 
-    def _score(self, signal: str, logit: float) -> Score:
+    def _score(self, signal: str, logit: float, among: int) -> Score:
         threshold = self._thresholds.signals[signal]
         return Score(
             signal,
             _sigmoid(logit - threshold),
             SOURCE,
-            hint=_sigmoid(logit - self._thresholds.remark),
+            # A long text has more chances of a stray high score, so its odds are shared out.
+            hint=_sigmoid(logit - self._thresholds.remark - math.log(among)),
             is_sure=logit >= threshold + SURE_MARGIN,
         )
 
