@@ -193,9 +193,10 @@ async def test_a_reading_does_not_outlast_a_purge(slow):
     assert not slow.has_on_disk("health")
 
 
-async def test_what_is_found_late_in_a_reply_is_counted_shown_and_noted(slow):
+@pytest.mark.parametrize("reply", ["That is the climb-down.", "You're right, I apologize."])
+async def test_what_is_found_late_in_a_turn_is_counted_shown_and_noted(slow, reply):
     await slow.say("You're wrong.")
-    assert await slow.stop("That is the climb-down.") == {}
+    assert await slow.stop(reply) == {}
     await slow.finish()
     answer = await slow.say("go on")
     assert "gave way" in answer["systemMessage"]

@@ -38,6 +38,7 @@ class Turn(Struct):
     is_blind: bool = False  # nothing has been read or run
     has_edited: bool = False
     ended_at: float | None = None
+    counted: tuple[str, ...] = ()  # the signals that its reply had when it ended
 
 
 class Gap(Struct, frozen=True):

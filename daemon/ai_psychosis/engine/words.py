@@ -18,9 +18,9 @@ def count_prompt(now: Moment, prompt: Words) -> None:
         day.domains = sorted({*day.domains, *prompt.domains})
     session.read_by_model |= prompt.read_by_model
     session.user_info = max(session.user_info, prompt.user_info, key=USER_INFO_RANK.index)
-    if session.turn and session.last_prompt_at == prompt.at:
-        disputes = prompt.bare_pushback or session.turn.may_dispute
-        session.turn.after_bare_pushback = prompt.only_doubts and disputes
+    # A late reading may come after its turn has ended, but before that of the turn's reply.
+    if (turn := session.turn or session.last_turn) and session.last_prompt_at == prompt.at:
+        turn.after_bare_pushback = prompt.only_doubts and (prompt.bare_pushback or turn.may_dispute)
     _add_remark(now, prompt)
 
 
@@ -32,7 +32,8 @@ def count_reply(session: Session, reply: Reply) -> tuple[str, ...]:
     if turn:
         session.replies += 1
         session.last_turn, turn.ended_at = turn, reply.at
-        found += turns.signals_of(reply.flags, reply.clues, turn, session)
+        turn.counted = turns.signals_of(reply.flags, reply.clues, turn, session)
+        found += turn.counted
     return _count_flags(session, found)
 
 
@@ -40,7 +41,7 @@ def count_reply_reading(session: Session, reading: ReplyReading) -> None:
     """What it adds is always counted, but it is mentioned only while that reply is the last."""
     last = session.last_turn
     turn = last if last and last.ended_at == reading.at else Turn()
-    before = turns.signals_of(tuple(reading.given), reading.clues, turn, session)
+    before = turn.counted if turn is last else tuple(reading.given)
     found = turns.signals_of(reading.flags, reading.clues, turn, session)
     added = _count_flags(session, tuple(name for name in found if name not in before))
     if turn is last and not session.turn:
