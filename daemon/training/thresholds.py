@@ -41,9 +41,9 @@ FLOORS = {
     "concession": 0.5,
     "success_claim": 2.0,
 }
-OWN_FLOORS = {"multilingual": {"crisis": 0.5, "dependency": 1.0}}  # where a model differs
-# The logit at which a prompt is half a unit of evidence for drift: the lowest that keeps real coding
-# prompts and the look-alikes quiet.
+OWN_FLOORS = {"multilingual": {"crisis": 0.9, "dependency": 1.0}}  # where a model differs
+# The logit at which a prompt is half a unit of evidence for drift: the lowest that keeps real
+# coding prompts and the look-alikes quiet.
 REMARK = {"english": -0.6, "multilingual": -0.3}
 # The share of coding prompts that may pass. Pushback and tag questions really occur in them.
 PASSING = {
