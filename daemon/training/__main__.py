@@ -10,7 +10,6 @@ import numpy as np
 from ai_psychosis.detect.model.release import MODELS
 
 from .recipes import RECIPES
-from .runs import trained
 from .thresholds import choose
 
 
@@ -26,6 +25,8 @@ def main() -> None:
     for name in arguments.models:
         model = MODELS[name]
         if not arguments.thresholds_only:
+            from .runs import trained  # brings in PyTorch, which thresholds do without
+
             np.savez(model.adapter, **trained(RECIPES[name], arguments.corpus, arguments.runs))
         chosen = msgspec.json.format(msgspec.json.encode(choose(model, arguments.corpus)))
         Path(model.path("thresholds.json")).write_bytes(chosen + b"\n")
