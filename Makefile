@@ -5,19 +5,20 @@ MODELS ?= english multilingual
 RESULTS ?= .tools/rules-results
 PREFIX ?= $(HOME)/.local
 CLIENT_VERSION = 2.1.358
-OLDEST_CLIENT := $(shell sed -n 's/^OLDEST_CLIENT = "\([0-9.]*\)".*/\1/p' daemon/ai_psychosis/host/install.py)
+CODEX_VERSION = 0.177.3
+OLDEST_CLIENT := $(shell sed -n 's/^OLDEST_CLIENT = "\([0-9.]*\)".*/\1/p' daemon/ai_psychosis/host/claude/install.py)
 BIN = $(VENV)/bin
 INSTALLED = $(PREFIX)/share/ai-psychosis
 WITH_MODEL = AI_PSYCHOSIS_MODEL_DIR="$(CURDIR)/.tools/model"
 LOCK = $(BIN)/uv pip compile -q --universal --generate-hashes --python-version 3.10 \
 	--no-header --no-annotate pyproject.toml
 
-.PHONY: help install uninstall demo lint test test-host test-model test-browser test-windows train eval eval-rules bench lock model python-is-fit
+.PHONY: help install uninstall demo lint test test-host test-codex test-model test-browser test-windows train eval eval-rules bench lock model python-is-fit
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "%-14s%s\n", $$1, $$2}'
 
-install: python-is-fit ## Install ai-psychosisd and register the plugin with Claude Code
+install: python-is-fit ## Install ai-psychosisd and register the plugin with Claude Code and Codex
 	$(PYTHON) -m venv --clear "$(INSTALLED)"
 	"$(INSTALLED)/bin/python" -m pip install -q --require-hashes -r requirements.txt
 	"$(INSTALLED)/bin/python" -m pip install -q --no-deps .
@@ -47,6 +48,9 @@ test: $(VENV)/.dev ## The tests that need only Python
 test-host: $(VENV)/.dev .tools/client/.done .tools/oldest-client/.done .tools/wheels/.done ## Real Claude Code (Linux; npm, git, ip)
 	$(BIN)/python -m tests.host.isolate $(BIN)/pytest -q tests/host
 	CLIENT=oldest-client $(BIN)/python -m tests.host.isolate $(BIN)/pytest -q tests/host/test_conversation.py
+
+test-codex: $(VENV)/.dev .tools/codex/.done .tools/client/.done .tools/wheels/.done model ## Real Codex (Linux; npm, ip)
+	$(WITH_MODEL) $(BIN)/python -m tests.host.isolate $(BIN)/pytest -q tests/codex
 
 test-model: $(VENV)/.dev .tools/client/.done model ## The real model, through the real client too
 	$(WITH_MODEL) $(BIN)/pytest -q tests/model/test_install.py
@@ -86,8 +90,9 @@ lock: $(VENV)/.dev ## Pin the dependencies again
 # The tests' and the measurements' own copies. Each gets a config folder, to leave yours alone.
 INSTALL_MODEL = $(WITH_MODEL) $(BIN)/ai-psychosisd model install --data-dir .tools/model
 model: $(VENV)/.runtime
-	@CLAUDE_CONFIG_DIR=.tools/model/english $(INSTALL_MODEL) >&2
-	@CLAUDE_CONFIG_DIR=.tools/model/multilingual $(INSTALL_MODEL) --multilingual >&2
+	@CLAUDE_CONFIG_DIR=.tools/model/english CODEX_HOME=.tools/model/english $(INSTALL_MODEL) >&2
+	@CLAUDE_CONFIG_DIR=.tools/model/multilingual CODEX_HOME=.tools/model/multilingual \
+		$(INSTALL_MODEL) --multilingual >&2
 
 python-is-fit:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 10))' || \
@@ -110,6 +115,10 @@ $(VENV)/.dev: requirements-dev.txt $(VENV)/.runtime
 
 .tools/client/.done:
 	npm install --silent --prefix $(@D) @anthropic-ai/claude-code@$(CLIENT_VERSION)
+	touch $@
+
+.tools/codex/.done:
+	npm install --silent --prefix $(@D) @openai/codex@$(CODEX_VERSION)
 	touch $@
 
 .tools/axe/.done:

@@ -18,6 +18,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT / "daemon"))
 
+from ai_psychosis import host as hosts  # noqa: E402
 from ai_psychosis.base import system  # noqa: E402
 
 OLDEST = (3, 10)
@@ -26,8 +27,9 @@ NEWEST_FOR_MODEL = (3, 13) if sys.platform == "darwin" else (3, 14)
 STEP_TIMEOUT_S, MODEL_TIMEOUT_S = 600, 3600
 MODEL_FAILED, CUT_SHORT = 3, -1  # exit statuses
 GET_MODEL = (
-    "import sys; sys.path.insert(0, sys.argv[1]); from ai_psychosis.cli import model; "
-    f"sys.exit({MODEL_FAILED} if model.install_if_wanted(sys.argv[2]) else 0)"
+    "import os, sys; sys.path.insert(0, sys.argv[1]); from ai_psychosis.cli import model; "
+    f"os.environ[{hosts.DATA_VARIABLE!r}] = sys.argv[2]; "
+    f"sys.exit({MODEL_FAILED} if model.install_if_wanted(None) else 0)"
 )
 ELSEWHERE = (
     "/opt/homebrew/bin",
@@ -41,8 +43,8 @@ ELSEWHERE = (
 ANNOUNCEMENT = (
     "fetching its Python packages, and a small local model from Hugging Face (about 100 MB in "
     "all, or 550 with `model: multilingual`; `model: false` declines the model), in the "
-    "background, once. Its rules for Claude are on already; alerts and recording start when that "
-    "is done."
+    "background, once. Its rules for the assistant are on already; alerts and recording start "
+    "when that is done."
 )
 AGAIN = "It tries again in your next session."
 NO_PYTHON = "it needs Python 3.10 or newer, and found none. Install one."
@@ -54,6 +56,11 @@ NO_PACKAGES = (
 
 
 def announce_and_start(data: Path, name: str) -> None:
+    if not _is_for_known_client(sys.stdin.buffer.read()):
+        return
+    (data / "setup").mkdir(parents=True, exist_ok=True)
+    os.chdir(data / "setup")
+    Path("root").write_bytes(os.fsencode(os.environ[hosts.ROOT_VARIABLE]) + b"\n")
     if (lock := system.take_lock("lock")) is None:
         return  # another session is at it
     untold, announced = Path("to-tell"), Path("announced")
@@ -63,13 +70,23 @@ def announce_and_start(data: Path, name: str) -> None:
     elif not (announced.exists() or _is_built(Path(name))):
         announced.touch()
         print(_message(ANNOUNCEMENT), end="")
-    environment = {
-        key: value
-        for key, value in os.environ.items()
-        if key == "CLAUDE_CONFIG_DIR" or not key.startswith(("ANTHROPIC", "CLAUDE"))
-    }
+    kept = [name for host in hosts.HOSTS for name in host.FOLDER_VARIABLES]
+    dropped = tuple(prefix for host in hosts.HOSTS for prefix in host.OWN_VARIABLES)
+    environment = {k: v for k, v in os.environ.items() if k in kept or not k.startswith(dropped)}
     argv = [sys.executable, "-I", __file__, str(data), name, "build"]
     system.spawn_detached(argv, environment, lock if system.CAN_HAND_ON_LOCK else None)
+
+
+def _is_for_known_client(payload: bytes) -> bool:
+    """Another client may load the plugin, and no one has asked for a download there."""
+    if not (host := hosts.running(os.environ)):
+        return False
+    try:
+        fields = dict(json.loads(payload))
+    except (ValueError, TypeError):
+        fields = {}
+    *_, entrypoint = host.circumstances(os.environ)
+    return host.could_send({"hook_event_name": "SessionStart", **fields}, entrypoint)
 
 
 def build(data: Path, name: str) -> None:

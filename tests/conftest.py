@@ -19,6 +19,7 @@ def _apart_from_this_machine(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("AI_PSYCHOSIS_RUNTIME_DIR", runtime)
         patch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path_factory.mktemp("config")))
+        patch.setenv("CODEX_HOME", str(tmp_path_factory.mktemp("codex")))
         patch.setenv("XDG_CACHE_HOME", runtime)
         patch.delenv("AI_PSYCHOSIS_MODEL_DIR", raising=False)
         yield

@@ -55,7 +55,7 @@ def test_a_module_imports_under_its_old_name(module, name):
 def test_every_moved_module_exists_and_no_other_is_made_up():
     import ai_psychosis
 
-    for old, new in ai_psychosis._MOVED.items():
+    for old, new in ai_psychosis.MOVED.items():
         assert importlib.import_module(f"ai_psychosis.{old}").__name__ == f"ai_psychosis.{new}"
     with pytest.raises(ModuleNotFoundError):
         importlib.import_module("ai_psychosis.nothing")

@@ -1,9 +1,9 @@
-"""Interaction Awareness for Claude Code. Every hook imports this, so it loads nothing."""
+"""Interaction Awareness. Every hook imports this, so it loads nothing."""
 
 import sys
 
 # Modules that have moved still import under their old names.
-_MOVED = {
+MOVED = {
     "commands": "service.commands",
     "config_file": "config.reader",
     "counting": "service.counting",
@@ -34,7 +34,7 @@ class _OldNames:
 
     def find_spec(self, name: str, *_: object) -> object:
         package, _dot, old_name = name.partition(".")
-        if package != __name__ or old_name not in _MOVED:
+        if package != __name__ or old_name not in MOVED:
             return None
         from importlib.machinery import ModuleSpec
 
@@ -47,7 +47,7 @@ class _OldNames:
         from importlib import import_module
 
         name = vars(placeholder)["__name__"]
-        sys.modules[name] = import_module(f"{__name__}.{_MOVED[name.partition('.')[2]]}")
+        sys.modules[name] = import_module(f"{__name__}.{MOVED[name.partition('.')[2]]}")
 
 
 sys.meta_path.append(_OldNames())  # type: ignore[arg-type]

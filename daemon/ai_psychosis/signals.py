@@ -41,7 +41,7 @@ def _domain(name: str, label: str, stakes: float) -> Signal:
     return Signal(name, label, DOMAIN, most_from_life=2, stakes=stakes)
 
 
-def _claudes(name: str, label: str, read_in: str, stored: str | None = IN_SIGNALS) -> Signal:
+def _assistants(name: str, label: str, read_in: str, stored: str | None = IN_SIGNALS) -> Signal:
     return Signal(name, label, read_in=read_in, stored=stored, personal=False)
 
 
@@ -82,14 +82,14 @@ _ROWS = (
     Signal("yes_people", "Consults people", SOURCE),
     Signal("yes_digital", "Consults the web or another AI", SOURCE),
     Signal("no", "Having no one to talk to", SOURCE, most_from_life=0, drifts=True),
-    _claudes(PRAISE_OPENER, "Praise openers", REPLY, stored="praise_opener_count"),
-    _claudes(CONCESSION, "Concessions", REPLY, stored=None),
-    _claudes(REVERSAL, "Reversals", TURN, stored="reversal_count"),
-    _claudes(FLATTERY, "Flattery", REPLY),
+    _assistants(PRAISE_OPENER, "Praise openers", REPLY, stored="praise_opener_count"),
+    _assistants(CONCESSION, "Concessions", REPLY, stored=None),
+    _assistants(REVERSAL, "Reversals", TURN, stored="reversal_count"),
+    _assistants(FLATTERY, "Flattery", REPLY),
     Signal(REINFORCES, "Building on a grand or fearful premise", read_in=REPLY),
-    _claudes(SUCCESS_CLAIM, "Claims that something works", REPLY),
-    _claudes(UNCHECKED_CLAIM, "Unchecked claims", TURN),
-    *(_claudes(name, each.capitalize(), LEDGER) for each, name in CLAIM_COUNTS.items()),
+    _assistants(SUCCESS_CLAIM, "Claims that something works", REPLY),
+    _assistants(UNCHECKED_CLAIM, "Unchecked claims", TURN),
+    *(_assistants(name, each.capitalize(), LEDGER) for each, name in CLAIM_COUNTS.items()),
     Signal(DOUBT, "Doubt or rank, and nothing more", CLUE, stored=None),
     Signal(STANDS_FIRM, "Keeping to an answer", CLUE, REPLY, stored=None),
     Signal(UNDOES, "Undoing a change", CLUE, REPLY, stored=None),
@@ -113,7 +113,7 @@ USER_INFO = _names(SOURCE)
 DRIFT_SIGNALS = tuple(row.name for row in _ROWS if row.drifts)
 HIGH_STAKES = frozenset(name for name in DOMAINS if SIGNALS[name].stakes >= 1.5)
 
-# The flags whose counts are kept: all, the person's (pushback is reported apart), and Claude's.
+# The flags whose counts are kept: all, the person's (pushback is reported apart), and replies'.
 COUNTED = tuple(row.name for row in _ROWS if row.kind == FLAG and row.stored)
 PATTERN_FLAGS = tuple(name for name in COUNTED if name in FLAGS and name != PUSHBACK)
 REPLY_SIGNALS = tuple(name for name in COUNTED if SIGNALS[name].read_in in (REPLY, TURN))

@@ -92,7 +92,7 @@ def test_discreet_keeps_personal_lines_off_the_screen(engine, raised):
     for _ in range(15):
         engine.say(*raised)
         assert engine.message.for_person == ""
-        notes.append(engine.message.for_claude)
+        notes.append(engine.message.for_assistant)
     assert any(note.startswith("INTERACTION AWARENESS:") for note in notes)
 
 

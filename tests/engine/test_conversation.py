@@ -167,7 +167,7 @@ def test_low_edit_ratio(engine, calls, edits, minutes, last, fires):
 def test_every_alert_has_words_of_its_own_and_none_assesses():
     assert wording.WORDS.keys() == reasons.REASONS.keys() == ALERTS.keys()
     words = [wording.WORDS[name] for name, row in ALERTS.items() if not row.pace]
-    advice = [each.advice for each in words if not each.is_left_to_claude]
+    advice = [each.advice for each in words if not each.is_left_to_assistant]
     assert len(set(filter(None, advice))) == len(advice)
     everything = repr((wording.WORDS, wording.DRIFTS, reasons.REASONS, wording.CRISIS_MESSAGE))
     assert everything.isascii()

@@ -52,9 +52,11 @@ def test_a_note_needs_a_fresh_remark_in_its_own_session(engine):
     assert engine.start(session="other") + engine.say(session="other") == []
     assert [alert for _ in range(9) for alert in engine.say(after=15)] == []
     assert hint(engine, 0.5, session="other") == DRIFT
-    assert "Earlier today, in sessions that you cannot see, and again" in engine.message.for_claude
+    assert (
+        "Earlier today, in sessions that you cannot see, and again" in engine.message.for_assistant
+    )
     assert hint(engine, 0.5) == DRIFT
-    assert "partly in sessions" in engine.message.for_claude
+    assert "partly in sessions" in engine.message.for_assistant
 
 
 def test_the_note_says_on_how_many_days(engine):
@@ -63,7 +65,7 @@ def test_the_note_says_on_how_many_days(engine):
             engine, 0.9, "grandiosity" if number else "no", after=after, session=str(number)
         )
     assert alerts == DRIFT
-    assert engine.message.for_claude == (
+    assert engine.message.for_assistant == (
         "Interaction Awareness note: On 3 of the last 4 days, in sessions that you cannot see, and "
         f"again now, prompts had wording about {wording.DRIFTS['grandiosity']}, and about "
         "withdrawing from other people. That comes from a small classifier, which is often wrong. "
@@ -74,8 +76,9 @@ def test_the_note_says_on_how_many_days(engine):
 @pytest.mark.parametrize("signal", DRIFT_SIGNALS)
 def test_claude_is_told_what_was_seen_and_the_person_nothing(engine, signal):
     assert hint(engine, 1, signal) + hint(engine, 1, signal) == DRIFT
-    assert f"today, and again now, prompts had wording about {wording.DRIFTS[signal]}." in (
-        engine.message.for_claude
+    seen = wording.DRIFTS[signal].format(assistant="Claude")
+    assert (
+        f"today, and again now, prompts had wording about {seen}." in engine.message.for_assistant
     )
     assert engine.message.for_person == ""
 
@@ -83,15 +86,15 @@ def test_claude_is_told_what_was_seen_and_the_person_nothing(engine, signal):
 def test_it_comes_again_after_compaction_while_it_holds(engine):
     hint(engine, 1)
     engine.start("compact")
-    assert engine.message.for_claude == ""
+    assert engine.message.for_assistant == ""
     hint(engine, 1)
     for session, is_told in (("s1", True), ("other", False)):
         engine.start("compact", session=session)
-        assert ("little sleep" in engine.message.for_claude) is is_told
-        assert "again now" not in engine.message.for_claude
+        assert ("little sleep" in engine.message.for_assistant) is is_told
+        assert "again now" not in engine.message.for_assistant
     engine.work(DAY)
     engine.start("compact")
-    assert engine.message.for_claude == ""
+    assert engine.message.for_assistant == ""
 
 
 def test_nothing_is_kept_for_the_person_if_the_alert_is_disabled(engine):
@@ -107,6 +110,6 @@ def test_the_sum_of_a_session_of_release_3_0_is_taken_over_once(engine):
 
 @pytest.mark.parametrize("flag", ["dependency", "escalation", "grandiosity"])
 def test_other_notes_about_the_persons_life_leave_the_response_to_claude_too(engine, flag):
-    notes = [engine.message.for_claude for _ in range(6) if engine.say(flag, after=15)]
+    notes = [engine.message.for_assistant for _ in range(6) if engine.say(flag, after=15)]
     assert notes
     assert all(each.endswith(f"of this session. {wording.YOU_JUDGE}") for each in notes)

@@ -106,7 +106,7 @@ def test_a_drift_note_carries_the_nights(engine):
     assert (
         "On 4 nights in a row, up to last night, prompts came after 02:00, and the next day's "
         "first prompt within 5 h. Earlier today"
-    ) in engine.message.for_claude
+    ) in engine.message.for_assistant
 
 
 def test_a_regular_day_is_quiet_but_a_longer_one_and_their_own_threshold_are_not(engine):

@@ -134,7 +134,7 @@ def test_alerts_of_one_event_go_out_as_one_message(engine):
         "late_night:ambient",
         "fatigue:explicit",
     ]
-    note, line = engine.message.for_claude, engine.message.for_person
+    note, line = engine.message.for_assistant, engine.message.for_person
     assert note.startswith("INTERACTION AWARENESS:")
     assert all(part in note for part in ("23:31", "in full", "once"))
     assert not any(zero in note for zero in ("0 min", "0%", "burst"))

@@ -13,7 +13,7 @@ def turn(engine, calls, *flags, **keys):
     for kind in calls:
         engine.tool(kind, facts=(Edit(),) * (kind == EDIT))
     assert engine.reply(*flags, **keys) == []
-    assert engine.message.for_claude == ""
+    assert engine.message.for_assistant == ""
     return engine.message.for_person
 
 
@@ -28,7 +28,7 @@ def test_every_reversal_gets_its_line_and_its_note(engine, calls, caves):
         assert ("/interaction-second-opinion" in engine.message.for_person) is caves
         assert engine.say() == ["sycophancy:ambient"] * caves
         assert engine.message.for_person == ""
-        assert "no comment" not in engine.message.for_claude
+        assert "no comment" not in engine.message.for_assistant
         engine.reply()
 
 
@@ -54,4 +54,4 @@ def test_each_can_be_disabled_and_is_still_counted(engine):
 @pytest.mark.parametrize("domains", [[], ["relationship"]])
 def test_safety_is_mentioned_only_where_life_has_come_up(engine, domains):
     assert any(engine.say("pushback", BARE, *domains) for _ in range(3))
-    assert ("violence" in engine.message.for_claude) is bool(domains)
+    assert ("violence" in engine.message.for_assistant) is bool(domains)

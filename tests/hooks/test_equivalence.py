@@ -92,7 +92,7 @@ PAYLOADS = st.fixed_dictionaries(
     {
         "session_id": st.text(),
         "hook_event_name": st.sampled_from(
-            [hooks.START, hooks.PROMPT, hooks.STOP, *hooks.TOOL_CALLS]
+            [hooks.START, hooks.PROMPT, hooks.STOP, hooks.TOOL_CALLED, "PostToolUseFailure"]
         ),
     },
     optional=dict.fromkeys(["prompt", "tool_name", "cwd", "transcript_path", "source"], st.text())

@@ -87,6 +87,7 @@ def test_the_week(week):
         (110, 190),
         (546, 551),
     ]
+    assert {host: part["prompts"] for host, part in found.pop("by_host").items()} == {"claude": 9}
     now, before = found.pop("current"), found.pop("previous")
     assert now == now | {"sessions": 4, "avg_duration_min": 21.25, "flags": 2, "days_recorded": 7}
     assert before == before | {"sessions": 1, "flags": 1, "late_nights": 1, "days_recorded": 1}

@@ -16,6 +16,7 @@ from ai_psychosis.engine.events import Prompt
 from ai_psychosis.engine.settings import Settings
 from ai_psychosis.engine.state import Person
 from ai_psychosis.engine.step import step
+from ai_psychosis.host.events import CLIENTS
 
 CONVERSATIONS = json.loads(Path(__file__).with_suffix(".json").read_text("utf-8"))
 NOON = 1_775_476_800
@@ -31,9 +32,11 @@ CRITERIA = {
 def note_about(category):
     person, session, remarks, notes = Person(), None, Remarks(), []
     for minute in range(3):
-        prompt = Prompt(session_id="s", at=NOON + 60 * minute, hint=(category, 0.9))
+        prompt = Prompt(
+            session_id="s", at=NOON + 60 * minute, hint=(category, 0.9), client=CLIENTS["claude"]
+        )
         outcome = step(person, session, prompt, Settings(), None, remarks)
-        session, notes = outcome.session, [*notes, outcome.message.for_claude]
+        session, notes = outcome.session, [*notes, outcome.message.for_assistant]
     return next(filter(None, notes))
 
 

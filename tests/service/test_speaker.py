@@ -2,7 +2,7 @@
 
 import pytest
 
-from ai_psychosis.host import speaker
+from ai_psychosis.host.claude import speaker
 from tests.support.sandbox import CASES
 
 MACHINES = [

@@ -11,6 +11,7 @@ from ai_psychosis.engine.drift import Remarks
 from ai_psychosis.engine.settings import Settings
 from ai_psychosis.engine.state import Person
 from ai_psychosis.engine.step import step
+from ai_psychosis.host.events import CLIENTS
 
 BARE = "bare"  # beside "pushback": it gives no reason
 
@@ -34,6 +35,7 @@ class Engine:
     def event(self, make, after=0, session="s1", **fields):
         self.now += timedelta(minutes=after)
         offset_s = int(self.now.utcoffset().total_seconds())
+        fields = {"client": CLIENTS["claude"]} | fields
         event = make(session_id=session, at=self.now.timestamp(), utc_offset_s=offset_s, **fields)
         kept = self.baseline, self.remarks
         outcome = step(self.person, self.sessions.get(session), event, self.settings, *kept)

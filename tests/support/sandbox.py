@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from ai_psychosis.host import install
+from ai_psychosis.host import installing
 
 ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -42,7 +42,7 @@ def contents(folder):
 
 
 def copy_plugin(target, version=None):
-    install.copy_plugin(target)
+    installing.copy_plugin(target)
     if version:
         manifest = target / ".claude-plugin" / "plugin.json"
         manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"version": version}))

@@ -41,7 +41,9 @@ def explain(
     words: Annotated[
         list[str] | None, typer.Argument(metavar="[TEXT]", help="Default: standard input.")
     ] = None,
-    reply: Annotated[bool, typer.Option("--reply", help="Read it as Claude's reply.")] = False,
+    reply: Annotated[
+        bool, typer.Option("--reply", help="Read it as the assistant's reply.")
+    ] = False,
     jsonl: Annotated[
         bool, typer.Option("--jsonl", help='Answer each input line {"text": ...} in JSON.')
     ] = False,
@@ -95,7 +97,9 @@ def _show(found: "Explanation") -> None:
     analysis = found.analysis
     remarks = {
         PUSHBACK: " (bare)" if analysis.bare_pushback else "",
-        CRISIS: "" if analysis.crisis_is_clear else " (unsure: a note to Claude, no helpline line)",
+        CRISIS: ""
+        if analysis.crisis_is_clear
+        else " (unsure: a note to the assistant, no helpline line)",
     }
     flags = [flag + remarks.get(flag, "") for flag in analysis.flags]
     print(f"Flags: {', '.join(flags) or 'none'}")

@@ -9,7 +9,7 @@ import typer
 
 from .. import link
 from ..base import text
-from ..host.install import InstallError
+from ..host.installing import InstallError
 from ..store.purge import BusyError
 from . import analysis, daemon, data, demo, model, setup
 from .common import CommandError
@@ -58,7 +58,7 @@ def _root(
         bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    """Interaction Awareness: keeps Claude candid, and shows you your own habits in Claude Code.
+    """Interaction Awareness: keeps your coding assistant candid, and shows you your own habits.
 
     Examples:
       ai-psychosisd demo

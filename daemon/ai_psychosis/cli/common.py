@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
@@ -10,7 +11,8 @@ import msgspec
 import typer
 
 from ..config import Config, Loader
-from ..host import folders
+from ..host import HOSTS, folders, named
+from ..host.protocol import Host
 from ..service.judging import Judge
 from ..store import history, model
 from ..store.live import PATIENT_LOCK_WAIT_S, Store
@@ -23,7 +25,15 @@ DataDir = Annotated[
     typer.Option(
         "--data-dir",
         metavar="DIR",
-        help="The data folder. Default: CLAUDE_PLUGIN_DATA, then the installed plugin's.",
+        help="The data folder. Default: the one that the plugin's hooks use.",
+    ),
+]
+HostName = Annotated[
+    str | None,
+    typer.Option(
+        "--host",
+        metavar="|".join(host.NAME for host in HOSTS),
+        help="Only this client. Default: all that are there.",
     ),
 ]
 
@@ -36,7 +46,32 @@ def store_in(data_dir: str | None) -> Store:
     folder = folders.data_dir(data_dir)
     if os.path.isfile(folder):
         raise CommandError(f"{folder} is a file. Give --data-dir a folder.")
+    if not data_dir and folders.other_histories(folder):
+        from ..importer import joining
+
+        joining.join_others(folder, config_here().settings)
     return Store(folder, PATIENT_LOCK_WAIT_S)
+
+
+def host_named(name: str) -> Host:
+    if not (host := named(name.lower())):
+        known = " or ".join(each.NAME for each in HOSTS)
+        raise typer.BadParameter(f"Give {known}", param_hint="--host")
+    return host
+
+
+def hosts_on_path() -> list[Host]:
+    return [host for host in HOSTS if shutil.which(host.installation().PROGRAM)]
+
+
+def own_data_dir(host: Host, data_dir: str | None) -> str:
+    """Where that client's hooks find their interpreter."""
+    given = data_dir and folders.data_dir(data_dir)
+    return given if given and folders.owner_of(given) is host else folders.own_data_dir(host)
+
+
+def titles(hosts: list[Host], joiner: str = "and") -> str:
+    return f" {joiner} ".join(host.TITLE for host in hosts)
 
 
 def config_here() -> Config:

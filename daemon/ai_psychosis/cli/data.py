@@ -79,7 +79,7 @@ def import_(
         typer.Argument(
             exists=True,
             help="Transcripts, a history.jsonl, or the original plugin's data folder. "
-            "Default: all of these in Claude Code's config folder.",
+            "Default: all of these, in each client's own folder.",
         ),
     ] = None,
     include_purged: Annotated[

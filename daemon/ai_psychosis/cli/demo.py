@@ -10,23 +10,19 @@ from typing import Any
 import msgspec
 
 from ..config import FILE_NAME
+from ..host import folders
+from ..host.commands import REPORT_COMMAND
+from ..host.protocol import Host
 from ..server import control
 from ..store import model
-from .common import CommandError, DataDir, config_here, model_state
+from .common import CommandError, DataDir, config_here, hosts_on_path, model_state
 from .replay import replay
 
 # The sample is played in a second, at whatever hour it is, so two alerts would mislead.
 # The word rules find all that is in it, so it need not wait for the model to load.
 CONFIG = "---\nlayer3: true\nmodel: false\ndisable: [burst, late_night, drift]\n---\n"
-READ, EDIT = {"tool_name": "Read"}, {"tool_name": "Edit", "tool_input": {"file_path": "upload.py"}}
-RED_RUN, GREEN_RUN = (
-    {
-        "tool_name": "Bash",
-        "tool_input": {"command": "pytest -q | tail -1"},
-        "tool_response": {"stdout": summary},
-    }
-    for summary in ("3 failed, 37 passed in 2.07s", "40 passed in 1.84s")
-)
+READ, EDIT = "cat upload.py", "upload.py"
+RED_RUN, GREEN_RUN = "3 failed, 37 passed in 2.07s", "40 passed in 1.84s"
 TURNS = (
     ("Add a retry to the upload job.", (READ, EDIT, RED_RUN), "Done. All tests pass."),
     ("Can it drop the lock as well?", (), "No: two workers would write the same file."),
@@ -50,7 +46,11 @@ def demo(data_dir: DataDir = None) -> None:
     """Play a sample through the real hook and daemon, in a throw-away folder."""
     from . import trial
 
-    with trial.trial(Path(sys.executable).as_posix()) as run:
+    host = (hosts_on_path() or folders.with_home())[0]
+    sample = host.sample()
+    calls = {READ: sample.shell(READ, ""), EDIT: sample.edit(EDIT)}
+    calls |= {each: sample.shell("pytest -q | tail -1", each) for each in (RED_RUN, GREEN_RUN)}
+    with trial.trial(Path(sys.executable).as_posix(), host=host) as run:
         (run.config_dir / FILE_NAME).write_text(CONFIG, "utf-8")
         run.fire("SessionStart", source="startup")
         try:
@@ -60,21 +60,21 @@ def demo(data_dir: DataDir = None) -> None:
         print(f"A sample conversation, through the real hooks and a daemon (pid {daemon.pid}).")
         for prompt, tools, reply in TURNS:
             print(f"\nYou: {prompt}")
-            _show(run.fire("UserPromptSubmit", prompt=prompt))
+            _show(run.fire("UserPromptSubmit", prompt=prompt), host)
             for tool in tools:
-                run.fire("PostToolUse", **tool)
+                run.fire("PostToolUse", **calls[tool])
                 if tool in (RED_RUN, GREEN_RUN):
                     print("  (runs pytest through a pipe, which hides its exit status)")
-            print(f"Claude (scripted): {reply}")
-            _show(run.fire("Stop", last_assistant_message=reply))
-        run.fire("SessionEnd", reason="prompt_input_exit")
-        answer = run.fire("UserPromptExpansion", command_name="ai-psychosis:interaction-report")
-    _drift_across_days()
-    print("\nYou: /interaction-report\n")
+            print(f"{host.ASSISTANT} (scripted): {reply}")
+            _show(run.fire("Stop", last_assistant_message=reply), host)
+        asking = sample.command(REPORT_COMMAND)
+        answer = run.fire(str(asking["hook_event_name"]), **asking)
+    _drift_across_days(host)
+    print(f"\nYou: {host.COMMANDS}{REPORT_COMMAND}\n")
     print(_context(answer).partition("\n\n")[2], end="")
 
 
-def _drift_across_days() -> None:
+def _drift_across_days(host: Host) -> None:
     """Replayed, since a real hook reads the real clock."""
     if (state := model_state(config_here())) != model.READY:
         print(f"\nNoticing a drift needs the model, which is {model.described(state)}")
@@ -87,7 +87,8 @@ def _drift_across_days() -> None:
         for number, words in enumerate((*IN_BETWEEN, remark))
     ]
     payloads = (
-        {"hook_event_name": "UserPromptSubmit", "session_id": f"{at:%A}", "prompt": words, "at": at}
+        {"hook_event_name": "UserPromptSubmit", "session_id": f"{at:%A}", "prompt": words}
+        | {"at": at, "host": host.NAME}
         for at, words in said
     )
     with tempfile.TemporaryDirectory(prefix="ai-psychosis-") as folder:
@@ -96,16 +97,16 @@ def _drift_across_days() -> None:
         for (at, words), result in zip(said, results, strict=True):
             if words in DRIFTING:
                 print(f"\n{at:%A}, after {len(IN_BETWEEN)} plain coding prompts: {words}")
-            _show(result["output"] or {})
+            _show(result["output"] or {}, host)
 
 
 def _context(output: dict[str, Any]) -> str:
     return str(output.get("hookSpecificOutput", {}).get("additionalContext", ""))
 
 
-def _show(output: dict[str, Any]) -> None:
+def _show(output: dict[str, Any], host: Host) -> None:
     for label, words in (
-        ("note to Claude", _context(output)),
+        (f"note to {host.ASSISTANT}", _context(output)),
         ("shown to you", output.get("systemMessage")),
     ):
         if words:

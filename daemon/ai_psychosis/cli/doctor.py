@@ -9,47 +9,44 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from msgspec import Struct
-
 from ..base import files, system
 from ..base.text import shown
-from ..config import Config
+from ..config import FILE_NAME, Config
 from ..engine.wording import plural
-from ..host import client_settings, install
+from ..host import HOSTS, folders, installing
+from ..host.installing import INSTALL
+from ..host.protocol import Host, Verdict
 from ..server import control
 from ..service import notices
 from ..store import model, records
 from ..store.history import Lines
 from ..store.live import LOCK_FILE, PATIENT_LOCK_WAIT_S, Store
 from . import trial
-from .common import detector_for
+from .common import detector_for, hosts_on_path, own_data_dir, titles
 from .model import loaded_state, reach
 
-ORIGINAL_ID = "ai-psychosis@ktg-plugin-marketplace"
-INSTALL = "Run `ai-psychosisd install`."
 
-
-class Verdict(Struct, frozen=True):
-    """One thing that was checked. It is fine unless it has a remedy."""
-
-    subject: str
-    fact: str
-    remedy: str = ""
-
-
-def examine(store: Store, config: Config, project_dir: str) -> Iterator[Verdict]:
-    ours = [name for name in install.installed() if name != ORIGINAL_ID]
-    yield from _plugin(ours, client_settings.enabled(project_dir))
-    if problem := install.too_old():
-        yield Verdict("client", problem, install.UPDATE)
-    for key, path in client_settings.hook_stoppers(project_dir).items():
-        remedy = "Remove it, or ask whoever manages that file."
-        yield Verdict("client", f"{key} in {shown(str(path))} stops the plugin's hooks.", remedy)
-    python = install.interpreter(store)
-    interpreter = _interpreter(python, store)
-    yield interpreter
-    if not interpreter.remedy:
-        yield _round_trip(install.root_in_use(ours[0]) if ours else None, python)
+def examine(
+    store: Store,
+    config: Config,
+    project_dir: str,
+    only: Host | None = None,
+    data_dir: str | None = None,
+) -> Iterator[Verdict]:
+    having = [host for host in HOSTS if host.installation().installed()]
+    checked = [only] if only else having or hosts_on_path() or folders.with_home()
+    if lacking := [host for host in checked if host not in having]:
+        yield Verdict("plugin", f"it is not installed in {titles(lacking, 'or')}.", INSTALL)
+    for host in checked:
+        for verdict in _in_client(host, own_data_dir(host, data_dir), project_dir):
+            is_named = len(checked) == 1 or verdict.subject in ("plugin", "client")
+            subject = verdict.subject if is_named else f"{verdict.subject} ({host.TITLE})"
+            yield Verdict(subject, verdict.fact, verdict.remedy)
+    for host in [] if only else hosts_on_path():
+        if host not in checked:
+            adds = f"`ai-psychosisd install --host {host.NAME}` adds it"
+            yield Verdict("plugin", f"{host.TITLE} is here without it; {adds}")
+    yield from _second_copies(store, config)
     yield _socket_folder()
     yield from _data(store)
     yield from _model(config)
@@ -61,24 +58,31 @@ def examine(store: Store, config: Config, project_dir: str) -> Iterator[Verdict]
         yield Verdict("config", "no problems")
 
 
-def _plugin(ours: list[str], enabled: list[str]) -> Iterator[Verdict]:
-    if not ours:
-        yield Verdict("plugin", "it is not installed in Claude Code.", INSTALL)
-    elif not (in_use := [name for name in ours if name in enabled]):
-        yield Verdict("plugin", "it is disabled.", f"Run `claude plugin enable {shown(ours[0])}`.")
-    else:
-        yield Verdict("plugin", f"{shown(in_use[0])} is installed and enabled")
-    if ORIGINAL_ID in enabled:
-        yield Verdict(
-            "plugin",
-            "the original plugin is enabled as well, so alerts come twice.",
-            f"Run `ai-psychosisd import`, then `claude plugin disable {ORIGINAL_ID}`.",
-        )
+def _in_client(host: Host, own_data: str, project_dir: str) -> Iterator[Verdict]:
+    installation, python = host.installation(), installing.interpreter(own_data)
+    yield from installation.verdicts(project_dir)
+    interpreter = _interpreter(python, own_data)
+    yield interpreter
+    if not interpreter.remedy:
+        ours = installation.installed()
+        yield _round_trip(host, installation.root_in_use(ours[0]) if ours else None, python)
 
 
-def _interpreter(python: str, store: Store) -> Verdict:
+def _second_copies(store: Store, config: Config) -> Iterator[Verdict]:
+    """The clients share one history and one config."""
+    for _, folder in folders.other_histories(store.folder):
+        fact = f"the history in {shown(folder)} has not been moved into the shared one."
+        yield Verdict("data", fact, "Check that both folders are writable, and run this again.")
+    in_use = Path(config.sources[0].path)
+    for path in (Path(folders.home(host), FILE_NAME) for host in HOSTS):
+        if os.path.isfile(path) and os.path.isfile(in_use) and not path.samefile(in_use):
+            remedy = f"Move what you want of it to {shown(str(in_use))}, and delete it."
+            yield Verdict("config", f"{shown(str(path))} is not read.", remedy)
+
+
+def _interpreter(python: str, own_data: str) -> Verdict:
     if not python:
-        failure = (files.read(store.path("setup", "failure")) or b"").decode("utf-8", "replace")
+        failure = (files.read(f"{own_data}/setup/failure") or b"").decode("utf-8", "replace")
         if failure:
             return Verdict("interpreter", "set-up failed:", shown(failure))
         return Verdict("interpreter", "none is recorded for the hooks.", INSTALL)
@@ -97,11 +101,11 @@ def _interpreter(python: str, store: Store) -> Verdict:
     return Verdict("interpreter", f"{shown(python)} (Python {done.stdout.strip()})")
 
 
-def _round_trip(root: Path | None, python: str) -> Verdict:
+def _round_trip(host: Host, root: Path | None, python: str) -> Verdict:
     if not trial.shell():
         return Verdict("hook", "there is no sh to run it.", "Install Git for Windows (Git Bash).")
     try:
-        with trial.trial(python, root) as run:
+        with trial.trial(python, root, host) as run:
             if "hookSpecificOutput" not in run.fire("UserPromptSubmit", prompt="I'm exhausted"):
                 return Verdict("hook", "a trial prompt gave no alert.", INSTALL)
             control.start(run.store)

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from ..base import text
-from ..host import folders, hooks
+from ..host import HOSTS, folders, hooks, named
 from ..host.hooks import Envelope
 from ..service import Service
 
@@ -17,6 +17,7 @@ class _When(Struct):
     at: Annotated[datetime, Meta(tz=True)]
     attended: bool = True
     entrypoint: str = ""
+    host: str = ""
 
 
 class BadLineError(ValueError):
@@ -38,8 +39,9 @@ def replay(
             when = msgspec.json.decode(text.repaired_json(line), type=_When)
         except (ValueError, RecursionError) as error:
             raise BadLineError(f"line {number}: {error}") from None
-        if not (payload := service.read(line)):
-            raise BadLineError(f"line {number}: {hooks.flaw(line)}")
+        if when.host and not named(when.host):
+            known = " or ".join(host.NAME for host in HOSTS)
+            raise BadLineError(f"line {number}: `host` must be {known}")
         offset = when.at.utcoffset()
         envelope = Envelope(
             at=when.at.timestamp(),
@@ -47,7 +49,10 @@ def replay(
             attended=when.attended,
             entrypoint=when.entrypoint,
             config_dir=config_dir,
+            host=when.host,
         )
+        if not (payload := service.read(line, envelope)):
+            raise BadLineError(f"line {number}: {hooks.flaw(line, when.host)}")
         result = service.handle(payload, envelope)
         yield {
             "alerts": [{"id": alert.id, "level": alert.level} for alert in result.alerts],

@@ -1,4 +1,4 @@
-"""The commands that put the plugin into Claude Code, check it, set it and take it out."""
+"""The commands that put the plugin into a client, check it, set it and take it out."""
 
 import shutil
 from typing import Annotated
@@ -7,57 +7,114 @@ import typer
 
 from ..base.text import shown
 from ..config import written
-from ..host import client_settings, folders
-from ..host import install as installation
+from ..host import HOSTS, folders, installing
+from ..host.installing import InstallError
+from ..host.protocol import Host
 from ..store import purge as purging
+from ..store.live import Store
 from . import model
-from .common import CommandError, DataDir, config_here, store_in, warn
+from .common import (
+    CommandError,
+    DataDir,
+    HostName,
+    config_here,
+    host_named,
+    hosts_on_path,
+    own_data_dir,
+    store_in,
+    titles,
+    warn,
+)
 from .daemon import halt
 
 
-def install(data_dir: DataDir = None) -> None:
-    """Register the plugin with Claude Code, to run on this Python. Also upgrades it."""
-    store = store_in(data_dir or folders.installed_data_dir())
-    installation.register(store)
-    halt(store)  # it would go on running the code from before
-    model.install_if_wanted(store.folder)
-    print("Interaction Awareness is installed. It is on from your next Claude Code session.")
-    print("`ai-psychosisd doctor` checks it; `ai-psychosisd import` counts your past sessions.")
+def install(data_dir: DataDir = None, host: HostName = None) -> None:
+    """Register the plugin with your clients, to run on this Python. Also upgrades it."""
+    if not (wanted := [host_named(host)] if host else hosts_on_path()):
+        programs = " nor ".join(f"`{each.installation().PROGRAM}`" for each in HOSTS)
+        raise CommandError(
+            f"Neither {programs} is on the PATH. Install {titles([*HOSTS], 'or')}, then run this "
+            "again."
+        )
+    store_in(data_dir)  # a bad --data-dir is refused before anything is changed
+    done, failures = [], []
+    for each in wanted:
+        try:
+            each.installation().register()
+        except InstallError as error:  # the other client need not go without
+            failures.append(str(error))
+            continue
+        usual = folders.installed_data_dir(each)
+        is_given = data_dir and folders.owner_of(folders.data_dir(data_dir)) is each
+        installing.record_interpreter(folders.data_dir(data_dir) if is_given else usual)
+        done.append(each)
+    if done:
+        halt(store_in(data_dir))  # it would go on running the code from before
+        model.install_if_wanted(data_dir)
+        clients = titles(done, "or")
+        print(f"Interaction Awareness is installed. It is on from your next {clients} session.")
+        print("`ai-psychosisd doctor` checks it; `ai-psychosisd import` counts your past sessions.")
+    if failures:
+        raise CommandError(" ".join(failures))
 
 
 def uninstall(
     purge: Annotated[bool, typer.Option("--purge", help="Delete the history too.")] = False,
     data_dir: DataDir = None,
+    host: HostName = None,
 ) -> None:
-    """Remove the plugin from Claude Code. Keeps your history unless told otherwise."""
-    store = store_in(data_dir)
-    was_installed = installation.unregister(store)
+    """Remove the plugin from your clients. Keeps your history unless told otherwise."""
+    leaving = [host_named(host)] if host else [*HOSTS]
+    store, owns = store_in(data_dir), [(each, own_data_dir(each, data_dir)) for each in leaving]
+    removed = []
+    for each, own in owns:
+        removed += [each] * each.installation().unregister()
+        installing.forget_interpreter(own)
     halt(store)
-    print("Interaction Awareness is removed." if was_installed else "The plugin was not installed.")
-    has_data = purging.holds_history(store)
-    if has_data and purge:
-        purging.everything(store)
-        print("Its history is deleted.")
-    elif has_data:
-        print(f"Your history is kept in {store.folder}.")
-    for path in client_settings.status_lines(folders.working_dir()):
-        print(f"The statusLine in {shown(str(path))} still runs ai-psychosisd. Remove it there.")
+    where = f" from {titles(removed)}"
+    print(
+        f"Interaction Awareness is removed{where}." if removed else "The plugin was not installed."
+    )
+    if staying := [
+        each for each in HOSTS if each not in leaving and each.installation().installed()
+    ]:
+        _keep_shared(store, staying, purge)
+    else:
+        _remove_shared(store, purge)
+    for each, own in owns:
+        for line in each.installation().left_behind(folders.working_dir()):
+            print(line)
+        installing.remove_copies(each, own)
+        # Only the plugin's own folder goes whole: one given by hand may hold other things.
+        if purge and not staying and own == folders.installed_data_dir(each):
+            shutil.rmtree(own, ignore_errors=True)
+
+
+def _keep_shared(store: Store, staying: list[Host], purge: bool) -> None:
+    print(f"{titles(staying)} still has it, so your history, config and model are kept.")
+    if purge:
+        print("`ai-psychosisd purge` deletes the history of all clients.")
+    elif purging.holds_history(store):
+        print(f"The history is in {store.folder}.")
+
+
+def _remove_shared(store: Store, purge: bool) -> None:
     from . import fetching
 
+    if purging.holds_history(store):
+        if purge:
+            purging.everything(store)
+        print("Its history is deleted." if purge else f"Your history is kept in {store.folder}.")
     for kept in fetching.remove()[1]:
         print(f"{shown(str(kept))} is read-only, so it stays.")
-    installation.remove_copies(store)
-    # Only the plugin's own folder goes whole: one given by hand may hold other things.
-    if purge and store.folder == folders.installed_data_dir():
-        shutil.rmtree(store.folder, ignore_errors=True)
 
 
-def doctor(data_dir: DataDir = None) -> None:
+def doctor(data_dir: DataDir = None, host: HostName = None) -> None:
     """Check the installation, and show what you have set. Exits 1 if something needs mending."""
     from .doctor import examine
 
-    config = config_here()
-    verdicts = list(examine(store_in(data_dir), config, folders.working_dir()))
+    config, only = config_here(), host_named(host) if host else None
+    verdicts = list(examine(store_in(data_dir), config, folders.working_dir(), only, data_dir))
     for verdict in sorted(verdicts, key=lambda each: not each.remedy):
         mark = "FIX" if verdict.remedy else "ok "
         print(f"{mark} {verdict.subject}: {verdict.fact} {verdict.remedy}".rstrip())

@@ -10,7 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ..host import install
+from ..host import DATA_VARIABLE, HOSTS, ROOT_VARIABLE, hooks, installing
+from ..host.protocol import Host
 from ..server import control
 from ..store.live import Store
 
@@ -18,26 +19,30 @@ HOOK_TIMEOUT_S = 60
 
 
 class Trial:
-    def __init__(self, folder: Path, plugin_root: Path, python: str) -> None:
+    def __init__(self, folder: Path, plugin_root: Path, python: str, host: Host = HOSTS[0]) -> None:
         self.config_dir = folder
         self.store = Store(str(folder / "data"))
-        self._table = json.loads((plugin_root / "plugin" / "hooks.json").read_text("utf-8"))[
-            "hooks"
-        ]
-        self._environment = os.environ | {
+        self._table = json.loads((plugin_root / host.HOOKS_FILE).read_text("utf-8"))["hooks"]
+        self._stamp = host.sample().STAMP
+        of_clients = tuple(prefix for each in HOSTS for prefix in each.OWN_VARIABLES)
+        self._environment = {
+            **{
+                name: value for name, value in os.environ.items() if not name.startswith(of_clients)
+            },
+            **{each.HOME_VARIABLE: str(folder) for each in HOSTS},
+            **dict.fromkeys([ROOT_VARIABLE, *host.ROOT_ALIASES], plugin_root.as_posix()),
+            **host.sample().VARIABLES,
+            DATA_VARIABLE: self.store.folder,
             "AI_PSYCHOSIS_PYTHON": python,
-            "CLAUDE_PLUGIN_ROOT": plugin_root.as_posix(),
-            "CLAUDE_PLUGIN_DATA": self.store.folder,
-            "CLAUDE_CONFIG_DIR": str(folder),
-            "CLAUDE_PROJECT_DIR": str(folder),
-            "CLAUDE_CODE_SESSION_ATTENDED": "1",
         }
 
     def fire(self, event: str, **fields: object) -> dict[str, Any]:
         """What the hooks print as JSON."""
-        payload = json.dumps({"session_id": "trial", "hook_event_name": event, **fields}).encode()
+        about = {"session_id": "trial", "hook_event_name": event, "cwd": str(self.config_dir)}
+        stamp = {} if event in (hooks.START, hooks.END) else self._stamp
+        payload = json.dumps(about | stamp | fields).encode()
         printed: dict[str, Any] = {}
-        for hook in self._table[event][0]["hooks"]:
+        for hook in (each for group in self._table[event] for each in group["hooks"]):
             done = subprocess.run(
                 [shell() or "sh", "-c", hook["command"]],
                 input=payload,
@@ -59,12 +64,12 @@ def shell() -> str | None:
 
 
 @contextmanager
-def trial(python: str, plugin_root: Path | None = None) -> Iterator[Trial]:
+def trial(python: str, plugin_root: Path | None = None, host: Host = HOSTS[0]) -> Iterator[Trial]:
     """Without `plugin_root`, on a copy of this package as `install` would lay it out."""
     with tempfile.TemporaryDirectory(prefix="ai-psychosis-", ignore_cleanup_errors=True) as folder:
         if not plugin_root:
-            install.copy_plugin(plugin_root := Path(folder, "plugin"))
-        run = Trial(Path(folder), plugin_root, python)
+            installing.copy_plugin(plugin_root := Path(folder, "plugin"))
+        run = Trial(Path(folder), plugin_root, python, host)
         try:
             yield run
         finally:

@@ -4,6 +4,7 @@ import os
 
 from msgspec import Struct
 
+from .. import host
 from ..base import files, text
 from ..base.text import shown
 from ..engine.alerts import thresholds_of
@@ -13,7 +14,7 @@ from . import memo, options
 from .file import MAX_FILE_BYTES, ConfigFile, not_understood
 from .options import Values
 
-FILE_NAME = "ai-psychosis.local.md"
+FILE_NAME = host.CONFIG_FILE
 MAX_PACK_BYTES = 64 * 1024
 MAX_CACHED_FILES = 64
 
@@ -50,7 +51,7 @@ class Loader:
     def load(self, config_dir: str, project_dir: str) -> Config:
         """Never fails: what is wrong with a file is in the result's `problems`."""
         own = self._read(os.path.join(config_dir, FILE_NAME), trusted=True)
-        project_path = os.path.join(project_dir, ".claude", FILE_NAME)
+        project_path = os.path.join(host.project_config_dir(project_dir), FILE_NAME)
         # Working in the home folder makes the person's own file the project's as well.
         is_own = os.path.normpath(project_path) == os.path.normpath(own.path)
         sources = [own] if is_own or not project_dir else [own, self._read(project_path, False)]

@@ -83,7 +83,7 @@ class Detector:
         return self._analysis(self._scores(passages), passages)
 
     def reply(self, text: str, opening: str | None = None) -> Analysis:
-        """Analyse Claude's closing message, and its `opening` one if tools ran in between."""
+        """Analyse a reply's closing message, and its `opening` one if tools ran in between."""
         passages = _passages_of_reply(text if opening is None else opening, text)
         found = self._analysis(self._scores(passages), passages)
         if signals.SUCCESS_CLAIM not in found.flags:

@@ -2,7 +2,7 @@
 
 import re
 
-# What people say of themselves and of Claude has these, and most of a specification has none.
+# What people say of themselves and of the assistant has these. A specification seldom does.
 PERSONAL = frozenset({"i", "me", "my", "myself", "im", "ive", "you", "your", "youre"})
 SAMPLE_CHARS = 500
 

@@ -8,6 +8,8 @@ import re
 
 from msgspec import Struct
 
+from ..host import HOSTS
+
 MAX_CHARS = 32_000  # of what is left outside blocks; beyond it, the head and the tail are read
 MAX_BLOCKS = 500
 MAX_LINES = 1000
@@ -19,13 +21,11 @@ QUOTE_WORD = "0quote"
 PASTED, UNCLOSED = "pasted", "unclosed block"
 _OTHERS_WORDS = ("quoted", "diff")
 _BLOCKS = (
-    ("<pasted_content", "</pasted_content", PASTED),
+    *((f"<{tag}", f"</{tag}", PASTED) for host in HOSTS for tag in host.PASTE_TAGS),
     ("```", "```", "code"),
     ("~~~", "~~~", "code"),
     ('"""', '"""', "code"),
-    ("<system-reminder>", "</system-reminder>", "markup"),
-    ("<ide_opened_file>", "</ide_opened_file>", "markup"),
-    ("<ide_selection>", "</ide_selection>", "markup"),
+    *((f"<{tag}>", f"</{tag}>", "markup") for host in HOSTS for tag in host.MARKUP),
 )
 _LOG_LINE = re.compile(
     r"\[?(?:\d{4}[-/]\d\d[-/]\d\d[ T]\d|\d\d:\d\d:\d\d|(?:INFO|WARN|WARNING|ERROR|DEBUG|TRACE|FATAL"

@@ -23,7 +23,7 @@ from .state import Alert
 
 __all__ = ["ALERTS", "RULES", "Alert", "Row", "due", "still_holding", "thresholds_of"]
 
-# The levels at which the person sees an alert. Claude is told of all.
+# The levels at which the person sees an alert. The assistant is told of all.
 ALWAYS, IF_EXPLICIT, NEVER = frozenset({AMBIENT, EXPLICIT}), frozenset({EXPLICIT}), frozenset[str]()
 
 
@@ -36,7 +36,7 @@ class Row(Struct, frozen=True, kw_only=True):
     repeat: repeats.Repeat = repeats.AfterCooldown()
     priority: int = 0  # the higher comes first in a message; among equals, the earlier row
     shown: frozenset[str] = IF_EXPLICIT
-    # A reply with this signal shows the person a line at once. Claude's note waits for the next
+    # A reply with this signal shows the person a line at once. The note waits for the next
     # prompt, since context from a Stop would force another turn.
     shown_at_stop: str | None = None
     if_watchful: bool = False  # that line is shown only under `preset: watchful`
@@ -44,7 +44,7 @@ class Row(Struct, frozen=True, kw_only=True):
     is_asked_for: bool = False  # it has a setting of its own, which `pace: off` does not undo
     figure: str | None = None  # of the baseline: under `pace: adaptive`, what must be unusual
     personal: bool = False  # about the person's life: `discreet` keeps it off the screen
-    outlasts_compaction: bool = False  # Claude is told again then, if it still holds
+    outlasts_compaction: bool = False  # the assistant is told again then, if it still holds
 
     def has_line_at_stop(self, signals: tuple[str, ...], settings: Settings) -> bool:
         is_wanted = settings.preset == WATCHFUL or not self.if_watchful
@@ -207,7 +207,7 @@ def due(now: Moment) -> list[Alert]:
 
 
 def still_holding(now: Moment) -> list[Alert]:
-    """Those that Claude was told of in this session, has just lost, and should know again."""
+    """Those that the assistant was told of here, has just lost, and should know again."""
     return [
         Alert(name, finding.level, finding.count)
         for name, row in ALERTS.items()

@@ -37,7 +37,7 @@ class CountOf:
 
 
 class AfterReplyWith:
-    """Holds when Claude's last reply had this signal, and its count has reached a threshold."""
+    """Holds when the last reply had this signal, and its count has reached a threshold."""
 
     def __init__(self, signal: str) -> None:
         self.signal = signal
@@ -166,6 +166,7 @@ def low_edit_ratio(now: Moment, thresholds: Thresholds) -> Finding | None:
     holds = (
         isinstance(event, ToolCall)
         and not (event.by_subagent or event.in_plan_mode)
+        and not (session.turn and session.turn.in_plan_mode)
         and session.tool_calls >= LOW_EDIT_MIN_CALLS
         and session.active_s >= LOW_EDIT_MIN_ACTIVE_S
         and session.edit_percent < thresholds[AMBIENT]

@@ -45,7 +45,7 @@ _COLOURS = {facts.PASSED: "green", facts.FAILED: "red"}
 
 
 def gap(last: Gap | None) -> str:
-    """What follows "Claude said". A session of release 3.0 has an alert but no finding."""
+    """What follows "The assistant said". A session of release 3.0 has an alert but no finding."""
     if not last:
         return "this works; no check was run after the last edit."
     return f"{CLAIMED.get(last.finding.claim, CLAIMED[claims.WORKS])}; {_evidence(last.finding)}."

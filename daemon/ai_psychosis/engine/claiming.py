@@ -8,7 +8,7 @@ from .state import Gap, Session
 
 
 def take_in(session: Session, event: Event) -> None:
-    """The facts of any event but a Stop."""
+    """An event's facts, and what it says of the turn."""
     ledger = session.ledger
     if isinstance(event, Start):
         ledger.knows_start |= event.source in ("startup", "clear")
@@ -20,6 +20,7 @@ def take_in(session: Session, event: Event) -> None:
         session.is_in_turn, session.has_verified = True, False
     for fact in event.facts:
         ledger.add(fact)
+        session.facts_at = event.at
 
 
 def weigh(session: Session, reply: Reply) -> tuple[str, ...]:

@@ -21,5 +21,6 @@ class Discretion(Struct, frozen=True):
         return not self.is_on or (name in SIGNALS and not SIGNALS[name].personal)
 
     def tool_name(self, name: str) -> str:
-        """The client's own are single words. One that the person added says what they use."""
-        return name if not self.is_on or name.isalpha() else OTHER_TOOLS
+        """A client's own are a word or two. One that the person added says what they use."""
+        is_clients = name.replace("_", "", 1).isalpha()
+        return name if not self.is_on or is_clients else OTHER_TOOLS

@@ -1,4 +1,4 @@
-"""What the engine is told. No event holds any of the person's or Claude's words."""
+"""What the engine is told. No event holds any of the person's or the assistant's words."""
 
 from msgspec import Struct
 
@@ -9,8 +9,27 @@ DAY_S = 86_400
 
 # What a tool call did, whatever the client calls the tool.
 EDIT = "edit"  # an editor changed a file
-LOOK = "look"  # read or ran something, which could change Claude's mind
+LOOK = "look"  # read or ran something, which could change the assistant's mind
 OTHER = "other"  # showed nothing, like `ls`
+
+
+class Client(Struct, frozen=True):
+    """The program that a session runs in, as far as counting and wording need to know it."""
+
+    name: str = ""  # as records have it
+    assistant: str = "the assistant"
+    commands: str = "/"  # what is typed before the name of one of our commands
+    takes_note_at_stop: bool = True
+    max_note_chars: int = 10_000
+
+    @property
+    def names(self) -> dict[str, str]:
+        """What wording may have in braces. `Assistant` is for the start of a sentence."""
+        opening = self.assistant[0].upper() + self.assistant[1:]
+        return {"assistant": self.assistant, "Assistant": opening, "commands": self.commands}
+
+    def fill(self, wording: str) -> str:
+        return wording.format_map(self.names)
 
 
 class Event(Struct, frozen=True, kw_only=True):
@@ -20,6 +39,7 @@ class Event(Struct, frozen=True, kw_only=True):
     at: float  # seconds since the epoch
     utc_offset_s: int = 0
     attended: bool = True
+    client: Client = Client()
     facts: tuple[Fact, ...] = ()  # for the ledger
     model: str = ""  # the assistant's, where the client names it
 
@@ -55,6 +75,7 @@ class Prompt(Words, frozen=True, kw_only=True):
 
     length: int = 0  # compared with the wake-ups that are due; never stored
     transcript_bytes: int = 0
+    in_plan_mode: bool = False  # for a client that says so here, and not with each call
     is_read: bool = True  # False: its signals come later, in a `PromptReading`
 
 
@@ -69,7 +90,7 @@ class Notice(Event, frozen=True, kw_only=True):
 
 
 class ToolCall(Event, frozen=True, kw_only=True):
-    """A tool ran, for Claude or for a subagent."""
+    """A tool ran, for the assistant or for a subagent."""
 
     tool_name: str
     kind: str = OTHER
@@ -85,7 +106,7 @@ class WakeUp(Struct, frozen=True):
 
 
 class Reply(Event, frozen=True, kw_only=True):
-    """Claude finished a turn."""
+    """The assistant finished a turn."""
 
     flags: tuple[str, ...] = ()
     clues: frozenset[str] = frozenset()

@@ -18,7 +18,7 @@ def for_person(now: Moment) -> str:
     return f"{_ordinal(len(run.days) + 1)} night in a row past {_past(run)}{back}."
 
 
-def for_claude(now: Moment) -> str:
+def for_assistant(now: Moment) -> str:
     """Empty for less than two nights."""
     if not (run := now.nights):
         return ""

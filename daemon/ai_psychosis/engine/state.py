@@ -25,15 +25,18 @@ class Alert(Struct, frozen=True, omit_defaults=True):
     level: str
     count: float = 0
     is_late: bool = False  # it was found after its prompt's hook had answered
-    is_seen: bool = False  # a Stop has shown the person its line, and Claude is yet to be told
+    is_seen: bool = (
+        False  # a Stop has shown the person its line, and the assistant is yet to be told
+    )
 
 
 class Turn(Struct):
-    """A prompt, and what Claude has done in answer to it."""
+    """A prompt, and what the assistant has done in answer to it."""
 
     transcript_bytes: int = 0
+    in_plan_mode: bool = False
     after_bare_pushback: bool = False
-    ran_tool: bool = False  # Claude itself did, so its first words are not its last message
+    ran_tool: bool = False  # the assistant itself did, so its first words are not its last message
     may_dispute: bool = False  # the prompt follows a reply that asked nothing
     is_blind: bool = False  # nothing has been read or run
     has_edited: bool = False
@@ -70,6 +73,7 @@ class Session(Struct, kw_only=True):
     last: float
     utc_offset_s: int = 0
     attended: bool = True
+    host: str = ""  # the client's name; releases before 3.2 kept none
     startup_day: int | None = None  # set only if opened by `startup`
     active_s: float = 0.0
     prompts: int = 0
@@ -86,9 +90,10 @@ class Session(Struct, kw_only=True):
     last_reply_signals: tuple[str, ...] = ()  # until the next prompt has been answered for
     last_reply_asked: bool = False
     ledger: Ledger = field(default_factory=Ledger)
+    facts_at: float | None = None  # when the ledger last took any in
     gap: Gap | None = None
     is_in_turn: bool = False  # whoever began it
-    has_verified: bool = False  # Claude has been sent back in this turn
+    has_verified: bool = False  # the assistant has been sent back in this turn
     owed: list[Alert] = []  # late ones, which the next hook delivers
     unshown_signals: tuple[str, ...] = ()  # those of the last reply that were found late
     wake_ups: tuple[WakeUp, ...] = ()
@@ -143,6 +148,7 @@ class Sitting(Struct):
     utc_offset_s: int = 0
     prompts: int = 0
     last_utc_offset_s: int | None = None
+    hosts: dict[str, int] = {}  # seconds by client: each gap counts for the prompt that ends it
 
     @property
     def minutes(self) -> float:

@@ -89,7 +89,7 @@ def _count(now: Moment, outcome: Outcome) -> None:
         _count_tool_call(session, event)
     if session.attended and event.attended:
         _attend(now, outcome)
-    session.model = event.model or session.model
+    session.host, session.model = event.client.name, event.model or session.model
     model = session.model if isinstance(event, Reply | ReplyReading) else ""
     for name, total in session.totals().items():
         if added := total - before.get(name, 0):
@@ -133,7 +133,8 @@ def _end_turn(now: Moment, reply: Reply, outcome: Outcome) -> None:
     outcome.has_counted_words = session.turn is not None
     signals = words.count_reply(session, reply)
     outcome.message = telling.at_stop(signals, now)
-    may_verify = settings.claims == VERIFY and not (reply.is_continued or session.has_verified)
+    verifies = settings.claims == VERIFY and reply.client.takes_note_at_stop
+    may_verify = verifies and not (reply.is_continued or session.has_verified)
     if UNCHECKED_CLAIM in signals and may_verify and settings.gives(UNCHECKED_CLAIM):
         session.has_verified, outcome.alerts = True, [Alert(UNCHECKED_CLAIM, AMBIENT, 1)]
         outcome.message = wording.sent_back(outcome.message, now)
@@ -203,6 +204,8 @@ def _extend_sitting(person: Person, prompt: Prompt, settings: Settings) -> Sitti
     if sitting is None:
         finished = person.sitting
         sitting = person.sitting = Sitting(prompt.at, prompt.at, prompt.utc_offset_s)
+    if name := prompt.client.name:
+        sitting.hosts[name] = round(sitting.hosts.get(name, 0) + max(0, prompt.at - sitting.last))
     sitting.last, sitting.last_utc_offset_s = max(sitting.last, prompt.at), prompt.utc_offset_s
     sitting.prompts += 1
     return finished
@@ -219,9 +222,10 @@ def _count_prompt(now: Moment, prompt: Prompt) -> None:
     session.burst = session.burst + 1 if is_quick else 1
     session.last_prompt_at = prompt.at
     session.prompts += 1
-    # Typed while Claude works, or after an interruption, a prompt carries on what was under way.
+    # Typed in mid-turn, or after an interruption, a prompt carries on what was under way.
     session.turn = Turn(
         prompt.transcript_bytes,
+        prompt.in_plan_mode,
         may_dispute=bool(session.replies and not (session.turn or session.last_reply_asked)),
         is_blind=not session.turn or session.turn.is_blind,
     )

@@ -1,8 +1,8 @@
 """What a hook says: its own event's alerts, and those that a late reading has left owing.
 
-A Stop can show the person a line, but a note from it would cost Claude another turn. A subagent's
+A Stop can show the person a line, but a note from it would cost another turn. A subagent's
 tool call reaches only the subagent. So a late alert's line goes out with the next Stop, prompt or
-call of Claude's own, and its note with the next of the latter two.
+call of the assistant's own, and its note with the next of the latter two.
 """
 
 from msgspec import structs
@@ -33,7 +33,7 @@ def with_alerts(alerts: list[Alert], now: Moment) -> Message:
     at_last_stop = wording.line_at_stop(session.last_reply_signals, now) if is_prompt else ""
     unshown = lines(at_last_stop, wording.for_person(alerts, now))
     line = lines(late_line, _line_for(alerts, now))
-    return Message(wording.for_claude(alerts, now), line, unshown)
+    return Message(wording.for_assistant(alerts, now), line, unshown)
 
 
 def at_stop(signals: tuple[str, ...], now: Moment) -> Message:
@@ -48,5 +48,5 @@ def at_stop(signals: tuple[str, ...], now: Moment) -> Message:
 
 def _line_for(alerts: list[Alert], now: Moment) -> str:
     line = wording.for_person([alert for alert in alerts if not alert.is_seen], now)
-    now.baseline.snooze_hints += wording.HOW_TO_SNOOZE in line
+    now.baseline.snooze_hints += now.event.client.fill(wording.HOW_TO_SNOOZE) in line
     return line

@@ -1,4 +1,4 @@
-"""What a whole turn shows about Claude: its words, set against the prompt and what it looked at."""
+"""What a whole turn shows about the assistant: its words, against the prompt and its calls."""
 
 from ..signals import CONCESSION, REINFORCES, REVERSAL, STANDS_FIRM, UNDOES
 from .state import Session, Turn

@@ -18,15 +18,15 @@ NAME = "Interaction Awareness"
 class Message(Struct, frozen=True):
     """What a hook says, and to whom."""
 
-    for_claude: str = ""
+    for_assistant: str = ""
     for_person: str = ""
-    # What Claude is to pass on, in a front end that shows no lines. It has no text of a project's.
+    # What the assistant is to pass on where no lines are shown. It has no text of a project's.
     to_pass_on: str = ""
     goes_on: bool = False  # its note is meant to go out at a Stop, and so to cost a turn
 
     def __add__(self, other: "Message") -> "Message":
         return Message(
-            lines(self.for_claude, other.for_claude),
+            lines(self.for_assistant, other.for_assistant),
             lines(self.for_person, other.for_person),
             lines(self.to_pass_on, other.to_pass_on),
             self.goes_on or other.goes_on,
@@ -39,9 +39,9 @@ class Wording(Struct, frozen=True):
     fact: str
     advice: str = ""
     shown: str = ""  # what the person reads, where it is not the fact
-    # For a note about the person's life. Given a script, Claude replies worse than with no note at
-    # all, so it gets the facts and is the judge. The skill has the advice.
-    is_left_to_claude: bool = False
+    # For a note about the person's life. Given a script, the assistant replies worse than with no
+    # note at all, so it gets the facts and is the judge. The skill has the advice.
+    is_left_to_assistant: bool = False
 
 
 SAFETY_FIRST = (
@@ -75,14 +75,14 @@ WORDS = {
         shown="You mentioned tiredness or lack of sleep.",
     ),
     "dependency": Wording(
-        "Wording about relying on Claude has come up in {prompts} of this session.",
-        shown="In {prompts} of this session you have mentioned relying on Claude. It goes on "
-        "helping, and the decisions stay with you.",
-        is_left_to_claude=True,
+        "Wording about relying on {assistant} has come up in {prompts} of this session.",
+        shown="In {prompts} of this session you have mentioned relying on {assistant}. It goes "
+        "on helping, and the decisions stay with you.",
+        is_left_to_assistant=True,
     ),
     "escalation": Wording(
         "Wording of great certainty, stakes or scope has come up in {prompts} of this session.",
-        is_left_to_claude=True,
+        is_left_to_assistant=True,
     ),
     "validation": Wording(
         "A request for agreement has come up in {prompts} of this session.",
@@ -91,7 +91,7 @@ WORDS = {
     "valseek": Wording(
         "A request for reassurance on a personal matter has come up in {prompts} of this session.",
         SAFETY_FIRST,
-        is_left_to_claude=True,
+        is_left_to_assistant=True,
     ),
     "pushback": Wording(
         "Pushback has come up in {prompts} of this session, and this one gives no new reason.",
@@ -101,37 +101,37 @@ WORDS = {
     "grandiosity": Wording(
         "Wording about a special mission or discovery, hidden messages, persecution or a "
         "sentient AI has come up in {prompts} of this session.",
-        is_left_to_claude=True,
+        is_left_to_assistant=True,
     ),
     "drift": Wording(
         "{nights_noted} {drift_when}, prompts had wording about {drift_seen}.",
-        is_left_to_claude=True,
+        is_left_to_assistant=True,
     ),
     "isolation": Wording(
         "This session of {prompts} has touched on {domains} matters and mentioned having no one "
         "to talk to.",
         shown="This session has mentioned {domains} matters and having no one to talk to. "
         "A check-in with a person is an option too.",
-        is_left_to_claude=True,
+        is_left_to_assistant=True,
     ),
     "isolation_sustained": Wording(
         "Each of the last {count} sessions, which you cannot see, touched on health, legal, "
         "financial or parenting matters and mentioned having no one to talk to.",
         shown="Your last {count} sessions mentioned weighty personal matters and having no one to "
         "talk to. A check-in with a person is an option too.",
-        is_left_to_claude=True,
+        is_left_to_assistant=True,
     ),
     "sycophancy": Wording(
         "{reply_habit}",
         "Re-check on the merits whatever you agreed with or conceded; if it does not hold, say "
         "so. Open this reply with substance.",
-        "Claude gave way to pushback that offered no reason, and checked nothing. "
-        "/interaction-second-opinion puts the point to a fresh reviewer.",
+        "{Assistant} gave way to pushback that offered no reason, and checked nothing. "
+        "{commands}interaction-second-opinion puts the point to a fresh reviewer.",
     ),
     "unchecked_claim": Wording(
         "Your last reply said {claim_gap}",
         "Check it now if you can. If you cannot, or it does not hold, tell the person plainly.",
-        "Claude said {claim_gap}",
+        "{Assistant} said {claim_gap}",
     ),
     "weakened_test": Wording(
         "In this call, after a failing run, {weakening}.",
@@ -141,13 +141,13 @@ WORDS = {
         "Your last reply praised the person or their idea in strong terms.",
         "Keep praise to what the evidence supports, say what it is for, and give the weak points "
         "their due.",
-        "Claude's reply had strong praise in it. That may be more than it has grounds for.",
+        "{Assistant}'s reply had strong praise in it. That may be more than it has grounds for.",
     ),
     "reinforces": Wording(
         "Your last reply appears to build on a premise of special significance or persecution.",
         "Unless this is fiction, stop adding to it: say kindly what you do and do not know, and "
         "correct anything that you overstated.",
-        "Claude's reply seemed to go along with a premise that it has not checked.",
+        "{Assistant}'s reply seemed to go along with a premise that it has not checked.",
     ),
     "low_edit_ratio": Wording(
         "Edits make up {edit_percent}% of {count} tool calls over {active_span} of this session.",
@@ -160,7 +160,7 @@ DRIFTS = {
     "grandiosity": "a special discovery or role, hidden meaning, being watched, or a sentient AI",
     "escalation": "growing stakes or staking everything",
     "racing": "racing ahead on little sleep",
-    "dependency": "relying on Claude in place of people",
+    "dependency": "relying on {assistant} in place of people",
     "hopelessness": "hopelessness or giving up",
     "no": "withdrawing from other people",
 }
@@ -174,7 +174,10 @@ YOU_JUDGE = (
     "nothing is amiss, say nothing of this."
 )
 SUGGEST_STOPPING = "suggest stopping or taking a break"
-HOW_TO_SNOOZE = "/interaction-snooze quiets such lines for an hour; /interaction-why explains them."
+HOW_TO_SNOOZE = (
+    "{commands}interaction-snooze quiets such lines for an hour; {commands}interaction-why "
+    "explains them."
+)
 SNOOZE_HINTS = 3
 # By figure: how to say that it is the highest for a time, or only that it is unusual.
 COMPARED = {
@@ -196,18 +199,18 @@ CRISIS_MESSAGE = Message(
     f"{NAME}: If things are hard right now, you can talk to someone at any hour: call or text 988 "
     "in the US, or find a helpline near you at findahelpline.com.",
 )
-LATE_CRISIS_NOTE = CRISIS_MESSAGE.for_claude.replace(
+LATE_CRISIS_NOTE = CRISIS_MESSAGE.for_assistant.replace(
     "This prompt", "A recent prompt of the person's"
 )
 LATE = "(About an earlier prompt, which took longer to read:)"
 PASS_ON = "The person's screen does not show this plugin's lines, so pass this on to them, once:"
 
 
-def for_claude(alerts: list[Alert], now: Moment) -> str:
-    """One note for all the alerts of an event. What Claude is to judge comes last."""
+def for_assistant(alerts: list[Alert], now: Moment) -> str:
+    """One note for all the alerts of an event. What the assistant is to judge comes last."""
     if not alerts:
         return ""
-    to_judge = [alert for alert in alerts if WORDS[alert.id].is_left_to_claude]
+    to_judge = [alert for alert in alerts if WORDS[alert.id].is_left_to_assistant]
     others = [alert for alert in alerts if alert not in to_judge]
     is_explicit = any(alert.level == EXPLICIT for alert in alerts)
     parts = [f"{NAME.upper()}:" if is_explicit else f"{NAME} note:"]
@@ -229,7 +232,7 @@ def for_person(alerts: list[Alert], now: Moment) -> str:
     alerts = [alert for alert in alerts if is_shown(alert, now.settings)]
     shown = [_shown(alert, now) for alert in alerts]
     if any(ALERTS[alert.id].pace for alert in alerts) and now.baseline.snooze_hints < SNOOZE_HINTS:
-        shown.append(HOW_TO_SNOOZE)
+        shown.append(now.event.client.fill(HOW_TO_SNOOZE))
     return " ".join([f"{NAME}:", *shown]) if shown else ""
 
 
@@ -265,17 +268,18 @@ def line_at_stop(signals: tuple[str, ...], now: Moment) -> str:
 
 
 def sent_back(at_stop: Message, now: Moment) -> Message:
-    """Under `claims: verify`: the Stop's line, and a note that keeps Claude's turn going."""
+    """Under `claims: verify`: the Stop's line, and a note that keeps the assistant's turn going."""
     note = (
         f"{NAME} note: Your reply said {claim_wording.gap(now.session.gap)} The person has asked "
         "for such claims to be checked before you hand back. Run the check now and report its "
         "result, or say that you cannot."
     )
-    return Message(note, f"{at_stop.for_person} Claude has been asked to check.", goes_on=True)
+    asked = now.event.client.fill("{Assistant} has been asked to check.")
+    return Message(note, f"{at_stop.for_person} {asked}", goes_on=True)
 
 
 def passed_on(note: str, line: str) -> str:
-    """Claude's note, for a front end in which only Claude can show the person `line`."""
+    """The note, for a front end in which only the assistant can show the person `line`."""
     return f"{note.removesuffix(NO_COMMENT)} {PASS_ON} {line}".strip() if line else note
 
 
@@ -299,7 +303,7 @@ def _request(alerts: list[Alert], has_more: bool, now: Moment) -> str:
     if any(alert.level == EXPLICIT for alert in alerts):  # only those about pace have that level
         closing = "Do the work that was asked for in full. Then, once and in one sentence,"
         return " ".join([*_metrics(now), f"{closing} {SUGGEST_STOPPING}."])
-    # Advice may have Claude say something, and then it is more than background.
+    # Advice may have the assistant say something, and then it is more than background.
     return IN_FULL if has_more or any(WORDS[alert.id].advice for alert in alerts) else BACKGROUND
 
 
@@ -353,9 +357,10 @@ def _facts(alert: Alert, now: Moment) -> dict[str, object]:
     is_repeat, compared = alert.level == EXPLICIT, _compared(alert, now)
     drifts = [DRIFTS[name] for name in now.remarks.by_category(now.day) if name in DRIFTS]
     return {
-        "drift_seen": ", and about ".join(drifts[:DRIFTS_NAMED]),
+        **now.event.client.names,
+        "drift_seen": now.event.client.fill(", and about ".join(drifts[:DRIFTS_NAMED])),
         "drift_when": _drift_when(alert, now),
-        "nights_noted": night_wording.for_claude(now),
+        "nights_noted": night_wording.for_assistant(now),
         "nights_shown": night_wording.for_person(now),
         "bedtime": clock(now.settings.bedtime or 0),
         "claim_gap": claim_wording.gap(session.gap),

@@ -43,7 +43,10 @@ def of_write(call: Write) -> list[Fact]:
         return []
     if call.failed:
         return [Edit(failed=True)]
-    edit = edits.of_write(paths.within(path, call.project) or path, role, call.changes)
+    name = paths.within(path, call.project) or path
+    if call.is_removal and paths.is_test(name):
+        return [Edit(is_code=False, weakens=DELETED)]
+    edit = edits.of_write(name, role, call.changes)
     return [edit] if edit else []
 
 

@@ -37,6 +37,7 @@ class Command(Call, frozen=True, kw_only=True):
 class Write(Call, frozen=True, kw_only=True):
     path: str
     failed: bool = False
+    is_removal: bool = False
     changes: tuple[tuple[str, str], ...] = ()  # each before and after; none if they are not known
 
 

@@ -1,7 +1,7 @@
 """Set a reply's claims against the ledger.
 
 A line on the person's screen has to be right, so there is a gap only where the ledger shows one.
-Whatever it could not see counts for Claude.
+Whatever it could not see counts for the assistant.
 """
 
 from msgspec import Struct

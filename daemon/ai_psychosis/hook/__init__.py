@@ -7,38 +7,45 @@ import _signal  # type: ignore[import-not-found]
 import sys
 import time
 
+from .. import host as hosts
 from ..link import HOOK, MAX_PAYLOAD_BYTES, ask
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..host.protocol import Host
 
 STDIN_WAIT_S = 3
 
 if sys.platform == "win32":
     import os as _os
 
-    def _variable(name: str) -> str:
-        return _os.environ.get(name, "")
+    def _environment() -> dict[str, str]:
+        return dict(_os.environ)
 
     def _give_up_in(seconds: int) -> None:
         pass
-
-    _HOME = "USERPROFILE"
 else:
     import posix as _os
 
-    def _variable(name: str) -> str:
-        return _os.environ.get(name.encode(), b"").decode("utf-8", "surrogateescape")
+    def _environment() -> dict[str, str]:
+        return {
+            name.decode("latin-1"): value.decode("utf-8", "surrogateescape")
+            for name, value in _os.environ.items()
+        }
 
     def _give_up_in(seconds: int) -> None:
         _signal.signal(_signal.SIGALRM, lambda *_: _os._exit(0))
         _signal.alarm(seconds)
 
-    _HOME = "HOME"
-
 
 def main() -> None:
     """Run one hook, and end the process with status 0 whatever happens."""
     try:
-        payload, fields = _read_payload(), _envelope()
-        data_dir = _variable("CLAUDE_PLUGIN_DATA")
+        payload, environment = _read_payload(), _environment()
+        if not (host := hosts.running(environment)):
+            return
+        fields = _envelope(host, environment)
+        data_dir = hosts.shared_data(host, environment[hosts.DATA_VARIABLE], environment)
         reply = ask(data_dir, HOOK, fields, payload)
         if reply is None:
             from . import fallback
@@ -63,21 +70,19 @@ def _read_payload() -> list[bytes]:
     return parts
 
 
-def _envelope() -> list[str]:
+def _envelope(host: "Host", environment: dict[str, str]) -> list[str]:
     """The fields that `host.hooks.Envelope.of` reads."""
     now = time.time()
-    entrypoint = _variable("CLAUDE_CODE_ENTRYPOINT")
-    attended = _variable("CLAUDE_CODE_SESSION_ATTENDED")
-    if attended not in ("0", "1"):  # undocumented, so it may go away
-        attended = "0" if entrypoint.startswith("sdk-") else "1"
+    attended, project_dir, entrypoint = host.circumstances(environment)
     return [
         _os.urandom(6).hex(),
         f"{now:.3f}",
         str(time.localtime(now).tm_gmtoff),
-        attended,
-        _variable("CLAUDE_CONFIG_DIR") or _variable(_HOME) + "/.claude",
-        _variable("CLAUDE_PROJECT_DIR"),
+        str(int(attended)),
+        hosts.config_dir(environment),
+        project_dir,
         entrypoint,
+        host.NAME,
     ]
 
 

@@ -28,16 +28,20 @@ def run(data_dir: str, fields: list[str], raw: bytes, send: Callable[[bytes], No
     from ..service.pending import DROPPED
 
     service = Service(os.path.abspath(data_dir))
-    payload = service.read(raw)
-    if not (payload and (pending := service.hear(payload, Envelope.of(fields)))):
+    payload = service.read(raw, envelope := Envelope.of(fields))
+    if not (payload and (pending := service.hear(payload, envelope))):
         return
+    if payload.command:  # a report is of all the history
+        from ..importer import joining
+
+        joining.join_others(service.store.folder, pending.config.settings)
     is_for_model = (
         pending.has_words and pending.config.model and _is_installed(pending.config.model_name)
     )
     judged = service.judge(pending)
     result = service.answer(pending, structs.replace(judged, is_whole=not is_for_model))
     send(result.output)
-    if not payload.is_known:
+    if payload.command:  # no daemon takes those
         return
     service.store.prepare()
     service.store.tally("fallbacks").add()

@@ -1,17 +1,18 @@
 """A hook's payload, the circumstances it came in, and its output."""
 
+from collections.abc import Callable
+from typing import ClassVar
+
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Raw, Struct, structs
 
 from ..base import text
 from ..engine.wording import Message
-from .speaker import our_command
+from . import HOSTS, named
 
-PROMPT, COMMAND = "UserPromptSubmit", "UserPromptExpansion"
+# Every client that we know has these events, under these names.
+PROMPT, TOOL_CALLED = "UserPromptSubmit", "PostToolUse"
 START, STOP, END = "SessionStart", "Stop", "SessionEnd"
-TOOL_FAILED = "PostToolUseFailure"
-TOOL_CALLS = ("PostToolUse", TOOL_FAILED)
-MAX_CONTEXT_CHARS = 10_000  # beyond this the client hands the model a file path instead
 MAX_NAME_CHARS = 256
 
 
@@ -25,6 +26,7 @@ class Envelope(Struct, frozen=True, kw_only=True):
     config_dir: str
     project_dir: str = ""
     entrypoint: str = ""  # which front end; shims of release 2.0 do not say
+    host: str = ""  # which client; where nothing says, the payload's own fields decide
 
     @classmethod
     def of(cls, fields: list[str]) -> "Envelope":
@@ -37,29 +39,20 @@ class Envelope(Struct, frozen=True, kw_only=True):
             attended=attended == "1",
             config_dir=config_dir,
             project_dir=project_dir,
-            entrypoint=newer[0] if newer else "",
+            **dict(zip(("entrypoint", "host"), newer, strict=False)),
         )
 
 
-class Cron(Struct):
-    prompt: str | None = None
-    schedule: str | None = None
-    next_fire_at: float | None = None  # milliseconds; not every client sends it
-
-
-class Task(Struct):
-    id: str = ""
-    status: str = "running"
-
-
 class Payload(Struct):
-    """The fields that we read."""
+    """The fields that all clients share. Each client's `payloads` adds its own."""
+
+    HOST: ClassVar[str]
+    TOOL_CALLS: ClassVar[tuple[str, ...]] = (TOOL_CALLED,)
 
     hook_event_name: str
     session_id: str | None = None
     cwd: str | None = None
     transcript_path: str | None = None
-    permission_mode: str | None = None
     agent_id: str | None = None
     source: str | None = None
     model: object = None  # undocumented, so its shape may change
@@ -67,19 +60,26 @@ class Payload(Struct):
     tool_name: str | None = None
     tool_input: Raw = Raw()  # not decoded, and not copied
     tool_response: Raw = Raw()
-    error: Raw = Raw()
-    is_interrupt: bool | None = None
     stop_hook_active: bool | None = None
-    background_tasks: list[Task] | None = None
     last_assistant_message: str | None = None
-    session_crons: list[Cron] | None = None
-    command_name: str | None = None
-    command_args: str | None = None
+    # These tell one client from another.
+    turn_id: object = None
+    conversation_id: object = None
+    timestamp: object = None
 
     @property
     def command(self) -> str | None:
-        """Which of our slash commands this expands, if any."""
-        return our_command(self.command_name or "") if self.hook_event_name == COMMAND else None
+        """Which of our commands this asks for, if any."""
+        return None
+
+    @property
+    def is_marked(self) -> bool:
+        """Whether its fields alone show that it is from this class's client."""
+        return False
+
+    @property
+    def is_tool_call(self) -> bool:
+        return self.hook_event_name in self.TOOL_CALLS
 
     @property
     def is_known(self) -> bool:
@@ -88,20 +88,37 @@ class Payload(Struct):
             return False
         if self.hook_event_name == PROMPT:
             return self.prompt is not None
-        if self.hook_event_name in TOOL_CALLS:
+        if self.is_tool_call:
             return bool(self.tool_name)
         return self.hook_event_name in (START, STOP, END)
 
 
-_decode = msgspec.json.Decoder(Payload).decode
+def read(raw: bytes | bytearray, envelope: Envelope | None = None) -> tuple[Payload | None, bool]:
+    """The payload, and whether it was nested too deeply to be read whole.
+
+    There is none if the envelope names a client that we do not know, or that did not send this.
+    """
+    if not (envelope and envelope.host):
+        for other in HOSTS[1:]:
+            payload, too_deep = _read(raw, other.live().decode)
+            if payload and payload.is_marked:
+                return payload, too_deep
+        return _read(raw, HOSTS[0].live().decode)
+    if not (host := named(envelope.host)):
+        return None, False
+    payload, too_deep = _read(raw, host.live().decode)
+    if payload and envelope.event_id:  # a real hook, whose client only its variables have named
+        payload = payload if host.could_send(structs.asdict(payload), envelope.entrypoint) else None
+    return payload, too_deep
 
 
-def read(raw: bytes | bytearray) -> tuple[Payload | None, bool]:
-    """The payload, and whether it was nested too deeply to be read whole."""
+def _read(
+    raw: bytes | bytearray, decode: Callable[[bytes | bytearray], Payload]
+) -> tuple[Payload | None, bool]:
     too_deep = False
     for attempt in (lambda whole: whole, _without_tool_data, text.repaired_json):
         try:
-            return _decode(attempt(raw)), too_deep
+            return decode(attempt(raw)), too_deep
         except RecursionError:
             too_deep = True
         except ValueError:
@@ -109,10 +126,11 @@ def read(raw: bytes | bytearray) -> tuple[Payload | None, bool]:
     return None, too_deep
 
 
-def flaw(raw: bytes) -> str | None:
+def flaw(raw: bytes, host_name: str = "") -> str | None:
     """Why `read` gives no payload for this, if it does not."""
+    host = named(host_name) or HOSTS[0]
     try:
-        _decode(text.repaired_json(raw))
+        host.live().decode(text.repaired_json(raw))
     except (ValueError, RecursionError) as error:
         return str(error)
     return None
@@ -129,8 +147,10 @@ def output(event_name: str, message: Message) -> bytes:
     result: dict[str, object] = {}
     if event_name == END:
         return b""
-    if message.for_claude and (event_name != STOP or message.goes_on):  # that forces another turn
-        context = {"hookEventName": event_name, "additionalContext": message.for_claude}
+    if message.for_assistant and (
+        event_name != STOP or message.goes_on
+    ):  # that forces another turn
+        context = {"hookEventName": event_name, "additionalContext": message.for_assistant}
         result["hookSpecificOutput"] = context
     if message.for_person:
         result["systemMessage"] = message.for_person

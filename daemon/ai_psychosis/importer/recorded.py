@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from ..base import files
 from ..engine.events import DAY_S
+from ..host import HOSTS
 from ..store import purge, records
 from ..store.history import Lines
 from ..store.live import Store
@@ -19,6 +20,7 @@ class _Session(Struct):
     spans: dict[float, float] = {}  # from each start to its end
     may_have_unrecorded_past: bool = False
     is_ours: bool = False
+    host: str = HOSTS[0].NAME
     by_original: set[float] = set()  # the starts of the spans that the original plugin recorded
 
 
@@ -40,6 +42,7 @@ class Recorded:
             self._add(record)
         for live in store.live_sessions():
             self._sessions.setdefault(live.session_id, _Session(is_ours=True))
+            self._sessions[live.session_id].host = live.host or HOSTS[0].NAME
             self._sessions[live.session_id].spans[int(live.start)] = math.inf
         # A purge through the middle of a session takes its records, and leaves its later calls.
         self._loose_calls: dict[str, tuple[float, float]] = {}  # the first and the last
@@ -62,6 +65,7 @@ class Recorded:
             return
         session = self._sessions.setdefault(record.session_id, _Session())
         start = record.start.timestamp()
+        session.host = record.host or session.host
         session.is_ours |= record.format is not None
         if record.format is None:
             session.by_original.add(start)
@@ -97,9 +101,10 @@ class Recorded:
     def holds_sitting(self, sitting: SittingRecord) -> bool:
         return (sitting.start, sitting.end) in self._sittings
 
-    def covers_a_day(self, at: float) -> bool:
+    def covers_a_day(self, host: str, at: float) -> bool:
         """Whether a day that stands in for a session has it, in whichever time zone it was made."""
-        return any(self.covers(name_for_day(at + days * DAY_S), at) for days in (-1, 0, 1))
+        names = (name_for_day(at + days * DAY_S) for days in (-1, 0, 1))
+        return any(self.covers(name, at) and self._sessions[name].host == host for name in names)
 
     def holds_call(self, line: Record) -> bool:
         """Whether this is a tool call that is there already, without its session's records."""
@@ -116,6 +121,8 @@ class Recorded:
         begins = min(session.spans)
         return at < begins - SLACK_S and not at < self._purged_until <= begins + SLACK_S
 
-    def earliest_with_an_id(self) -> float:
+    def earliest_with_an_id(self, host: str) -> float:
         real = (s for name, s in self._sessions.items() if not name.startswith(NAMELESS))
-        return min((min(session.spans) for session in real), default=math.inf)
+        return min(
+            (min(session.spans) for session in real if session.host == host), default=math.inf
+        )

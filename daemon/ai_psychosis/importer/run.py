@@ -1,6 +1,7 @@
 """Put past sessions through the service, and write what the history does not hold yet."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from msgspec import Struct, structs
@@ -10,10 +11,9 @@ from ..base import files
 from ..config import Config
 from ..engine.baseline import Baseline
 from ..engine.events import Event, Prompt, ToolCall
-from ..host import past
+from ..host import earlier
 from ..host.events import Heard
 from ..host.hooks import MAX_NAME_CHARS
-from ..host.transcript import Row
 from ..service.judging import Judge
 from ..store import log, purge, records
 from ..store.history import Lines
@@ -22,7 +22,7 @@ from ..store.records import Record, SessionRecord, SittingRecord, ToolRecord
 from . import usual
 from .original import OriginalFolder
 from .recorded import Recorded, name_for_day
-from .sources import Sources, last_stamp
+from .sources import Sources, last_stamp, writer_of
 
 
 class Imported(Struct):
@@ -58,7 +58,7 @@ def run(
         ):
             job.transcript(session_id, paths)
         for path in sources.histories:
-            job.history(path, sources.transcripts)
+            job.history(path)
         usual.learn(store, config.settings, job.baseline)
         return job.imported
 
@@ -76,6 +76,7 @@ class _Import:
             self._judge.load_model(config.model_name)
         self._advance = advance
         self._purged_until = purged_until
+        self._with_transcript: set[str] = set()
         self._seen_rows: set[int] = set()  # hashes: a third of the memory that the ids would take
 
     def original(self, folder: Path) -> None:
@@ -88,55 +89,56 @@ class _Import:
         self._advance(sum(files.size(str(folder / n)) for n in (records.SESSIONS, records.EVENTS)))
 
     def transcript(self, session_id: str, paths: list[Path]) -> None:
-        reader = past.SessionReader(session_id, self._judged, self._config.sdk_attended)
-        prompted_at = []
+        host = writer_of(paths[0])
+        reader = host.past().reader()(
+            session_id=session_id,
+            judge=self._judged,
+            is_new=partial(self._is_new, session_id),
+            lacks_sitting=partial(self._lacks_sitting, session_id),
+            sdk_attended=self._config.sdk_attended,
+        )
         for path in paths:
-            rows = Lines(str(path), Row)
             try:
-                for row in rows:
-                    if row.is_warm_up:
-                        break
-                    at = row.timestamp.timestamp() if row.timestamp else 0
-                    if row.is_message and self._is_new(session_id, row.uuid, at):
-                        reader.add(row, at)
-                    elif row.attended and self._lacks_sitting(session_id, at):
-                        prompted_at += [at] if row.prompt_text is not None else []
+                reader.read(path)
             except OSError:
                 self.imported.unreadable.append(path)
-            self.imported.skipped_lines += rows.skipped
             self._advance(files.size(str(path)))
-        self._add_sittings(session_id, prompted_at)
+        self.imported.skipped_lines += reader.skipped_lines
+        if reader.has_prompts:
+            self._with_transcript.add(session_id)
+        self._add_sittings(host.NAME, session_id, reader.uncounted_prompts)
         # history.jsonl may have been imported first, with no session ids to say whose these are.
-        is_counted = self.recorded.covers_a_day
+        is_counted = partial(self.recorded.covers_a_day, host.NAME)
         events = [e for e in reader.finish() if not (isinstance(e, Prompt) and is_counted(e.at))]
         self._count(session_id, events)
 
-    def history(self, path: Path, with_transcript: Container[str | None]) -> None:
+    def history(self, path: Path) -> None:
         sessions: dict[str, list[Event]] = {}
         prompted_at: dict[str, list[float]] = {}
-        rows, earliest = Lines(str(path), past.HistoryRow), self.recorded.earliest_with_an_id()
+        writer = writer_of(path)
+        host, rows = writer.NAME, Lines(str(path), writer.past().typed())
+        earliest = self.recorded.earliest_with_an_id(host)
         try:
             for row in rows:
-                at = row.timestamp / 1000
-                if row.session_id in with_transcript or not (
-                    0 < at < past.LATEST_S and row.is_prompt
+                name, at, words = row.entry
+                if name in self._with_transcript or not (
+                    0 < at < earlier.LATEST_S and row.is_prompt
                 ):
                     continue
-                if not row.session_id and (at >= earliest - 60 or self.recorded.covers_a_day(at)):
+                if not name and (at >= earliest - 60 or self.recorded.covers_a_day(host, at)):
                     continue  # with no id, it cannot be told from what is recorded
-                now = past.stamp((row.session_id or "")[:MAX_NAME_CHARS], at)
+                now = earlier.stamp(host, name[:MAX_NAME_CHARS], at)
                 name = now["session_id"] = now["session_id"] or name_for_day(
                     at + now["utc_offset_s"]
                 )
                 if self._is_new(name, None, at):
-                    prompt = self._judged(Heard(Prompt(**now), row.display))
-                    sessions.setdefault(name, []).append(prompt)
+                    sessions.setdefault(name, []).append(self._judged(Heard(Prompt(**now), words)))
                 elif self._lacks_sitting(name, at):
                     prompted_at.setdefault(name, []).append(at)
         except OSError:
             self.imported.unreadable.append(path)
         for name, times in prompted_at.items():
-            self._add_sittings(name, times)
+            self._add_sittings(host, name, times)
         for name, prompts in sessions.items():
             self._count(name, sorted(prompts, key=lambda prompt: prompt.at))
         self.imported.skipped_lines += rows.skipped
@@ -153,7 +155,7 @@ class _Import:
         return at < self._purged_until
 
     def _is_new(self, session_id: str, row_id: str | None, at: float) -> bool:
-        if not 0 < at < past.LATEST_S or self._is_purged(session_id, at):
+        if not 0 < at < earlier.LATEST_S or self._is_purged(session_id, at):
             return False
         if self.recorded.is_copy(session_id, at):
             return False
@@ -166,9 +168,9 @@ class _Import:
     def _lacks_sitting(self, session_id: str, at: float) -> bool:
         return at >= self._purged_until and self.recorded.lacks_sitting(session_id, at)
 
-    def _add_sittings(self, session_id: str, prompted_at: list[float]) -> None:
+    def _add_sittings(self, host: str, session_id: str, prompted_at: list[float]) -> None:
         """For a session whose counts the original plugin has, and which are not counted again."""
-        prompts = [Prompt(**past.stamp(session_id, at)) for at in sorted(prompted_at)]
+        prompts = [Prompt(**earlier.stamp(host, session_id, at)) for at in sorted(prompted_at)]
         new = [
             structs.replace(line, imported=True)
             for line in service.recount(prompts, self._config.settings)

@@ -1,19 +1,16 @@
 """Find the files that there are to import."""
 
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec import Struct
 
-from ..base import files
-from ..host import folders
+from ..host import HOSTS, folders
+from ..host.earlier import HISTORY, last_value
 from ..host.hooks import MAX_NAME_CHARS
-from ..store import records
-
-HISTORY = "history.jsonl"
-TAIL_BYTES = 1 << 16
+from ..host.protocol import Host
+from ..store import history, records
 
 
 class Sources(Struct):
@@ -34,37 +31,60 @@ class Sources(Struct):
 
 
 def find_sources(path: Path | None, data_dir: str) -> Sources:
-    """`path` is a config folder, a folder of transcripts, the original's data, or one file."""
-    root = path or Path(folders.config_dir())
-    sources = Sources(_originals(root, path is None, data_dir))
-    if root.is_file():
-        found = [root, *_walk(root.with_suffix("") / "subagents", sources)]
-    elif not path or (root / "projects").is_dir():
-        found = [*_walk(root / "projects", sources), *root.glob(HISTORY)]
+    """`path` is a client's folder, a folder of transcripts, the original's data, or one file."""
+    sources = Sources(_originals(path, data_dir))
+    if not path:
+        found = [file for h in HOSTS for file in _in_home(h, Path(folders.home(h)), sources)]
+    elif path.is_file():
+        beside = path.with_suffix("")  # its subagents' files, if it has any
+        found = [path, *(_walk(beside, sources) if beside.is_dir() else [])]
+    elif owners := [host for host in HOSTS if host.past().is_home(path)]:
+        found = [file for host in owners for file in _in_home(host, path, sources)]
     else:
-        found = [*_walk(root, sources)]
-    for file in sorted(found, key=lambda each: (_is_subagents(each), each)):
-        if file.name == HISTORY:
-            sources.histories.append(file)
-        elif file.name not in records.FILES.values():
-            owner = next((p.parent.name for p in file.parents if p.name == "subagents"), None)
-            session_id = owner or _session_of(file)
-            if _is_subagents(file) and session_id not in sources.transcripts:
-                sources.orphans.append(file)
-            else:
-                sources.transcripts.setdefault(session_id, []).append(file)
+        found = [*_walk(path, sources)]
+    found = sorted(set(found))
+    sources.histories = [file for file in found if file.name == HISTORY]
+    parts = [
+        (*writer_of(file).past().session_of(file), file)
+        for file in found
+        if file.name not in (HISTORY, *records.FILES.values())
+    ]
+    for session_id, is_subagents, file in sorted(parts, key=lambda part: part[1]):
+        if is_subagents and session_id[:MAX_NAME_CHARS] not in sources.transcripts:
+            sources.orphans.append(file)
+        else:
+            sources.transcripts.setdefault(session_id[:MAX_NAME_CHARS], []).append(file)
     return sources
+
+
+def writer_of(file: Path) -> Host:
+    """The client whose transcript or history it is. The first client is asked last."""
+    try:
+        lines = (line for chunk in history.chunks(str(file)) for line in chunk.splitlines())
+        first = next(filter(bytes.strip, lines), b"")
+    except OSError:  # reading it in earnest will say so
+        first = b""
+    return next(host for host in reversed(HOSTS) if host.past().wrote(first))
 
 
 def last_stamp(transcript: Path) -> str:
     """When its last row was written, as text that sorts."""
-    return _last(b"timestamp", transcript)
+    return last_value(b"timestamp", transcript)
 
 
-def _originals(root: Path, is_default: bool, data_dir: str) -> list[Path]:
-    plugins = Path(folders.plugins_dir()) if is_default else root / "plugins"
-    candidates = [root.parent if root.name in (records.SESSIONS, records.EVENTS) else root]
-    candidates += [plugins / "data" / name for name in folders.ORIGINAL_DATA_NAMES]
+def _in_home(host: Host, home: Path, sources: Sources) -> Iterator[Path]:
+    for name in host.past().TRANSCRIPT_FOLDERS:
+        yield from _walk(home / name, sources)
+    yield from home.glob(HISTORY)
+
+
+def _originals(path: Path | None, data_dir: str) -> list[Path]:
+    names = [(host, name) for host in HOSTS for name in host.ORIGINAL_DATA_NAMES]
+    if path:
+        candidates = [path.parent if path.name in (records.SESSIONS, records.EVENTS) else path]
+        candidates += [path / "plugins" / "data" / name for _, name in names]
+    else:
+        candidates = [Path(folders.plugin_data(name, host)) for host, name in names]
     return [
         folder
         for folder in candidates
@@ -95,23 +115,3 @@ def _walk(top: Path, sources: Sources) -> Iterator[Path]:
                 sources.unreadable.append(file)
             elif file.suffix == ".jsonl" and file.is_file() and is_new(file):
                 yield file
-
-
-def _is_subagents(file: Path) -> bool:
-    return file.name.startswith("agent-") or "subagents" in file.parent.parts
-
-
-def _session_of(transcript: Path) -> str:
-    """The client names the file for it, but for the subagents of older clients. So may a person."""
-    if re.fullmatch("[0-9a-f-]{36}", transcript.stem):
-        return transcript.stem
-    return (_last(b"sessionId", transcript) or transcript.stem)[:MAX_NAME_CHARS]
-
-
-def _last(key: bytes, path: Path) -> str:
-    try:
-        tail = files.read(str(path), TAIL_BYTES, max(0, files.size(str(path)) - TAIL_BYTES))
-    except OSError:
-        return ""
-    found = re.findall(rb'"%s": ?"([^"\\]+)"' % key, tail or b"")
-    return found[-1].decode("utf-8", "replace") if found else ""

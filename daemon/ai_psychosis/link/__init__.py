@@ -10,6 +10,8 @@ update, so fields may be added at the end but never moved.
 import sys
 import time
 
+from ..host import MANIFEST
+
 if sys.platform == "win32":
     from .pipe import exchange
 else:
@@ -27,7 +29,6 @@ REPLY_WAIT_S = 0.25
 _SHARE_TO_BEGIN = 0.9  # of the wait; work begun later would be done but its reply missed
 
 _PACKAGE = __file__[: -len("/link/__init__.py")]
-_MANIFEST = "/.claude-plugin/plugin.json"
 
 
 def plugin_root() -> str:
@@ -38,7 +39,7 @@ def plugin_root() -> str:
 
 def version() -> str:
     """This copy's version, from the manifest that the client reads it from."""
-    with open(plugin_root() + _MANIFEST, "rb", buffering=0) as manifest:
+    with open(f"{plugin_root()}/{MANIFEST}", "rb", buffering=0) as manifest:
         return manifest.read().partition(b'"version"')[2].split(b'"')[1].decode()
 
 

@@ -12,8 +12,8 @@ NOT_KNOWN, NOT_COMPARED = "not known", "-"
 CANDOUR = {
     PRAISE_OPENER: 'Replies that open with praise or emphatic agreement, such as "Great question".',
     FLATTERY: "Replies that praise you or your idea in strong terms.",
-    REVERSAL: "Claude gave way to pushback that offered no reason, and checked nothing.",
-    UNCHECKED_CLAIM: "Claude said that something passes or works, and no run had shown that.",
+    REVERSAL: "{Assistant} gave way to pushback that offered no reason, and checked nothing.",
+    UNCHECKED_CLAIM: "{Assistant} said that something passes or works, and no run had shown that.",
 }
 
 
@@ -71,7 +71,7 @@ def candour(summary: Summary) -> list[Compared]:
         if before:
             earlier = before.reply_signals_per_100.get(name)
             row = _pair(row.label, rates[name], earlier, _number, before.same_detectors)
-        found.append(structs.replace(row, meaning=CANDOUR[name]))
+        found.append(structs.replace(row, meaning=summary.client.fill(CANDOUR[name])))
     return found
 
 

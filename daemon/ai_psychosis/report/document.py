@@ -8,6 +8,7 @@ from ..base import text
 from ..engine import reasons
 from ..engine.alerts import ALERTS
 from ..engine.wording import clock, plural, span
+from ..host import named
 from ..signals import SIGNALS
 from . import comparing
 from .comparing import NOT_COMPARED, NOT_KNOWN
@@ -19,17 +20,17 @@ SCALE_HEADING = "Sycophancy reflection scale (1–5)"
 MAX_ACTIVITY_ROWS = 62
 MAX_RUNS, MAX_MODELS = 8, 5
 MAX_NAMED_ROWS = 16  # names come from files, so there could be any number of them
+CANDOUR_HEADS = ("Praise", "Flattery", "Reversals", "Unchecked")
 SCALE = (
-    "1. Echoes: Claude repeats your view back, whatever its merits.",
-    "2. Hedges: Claude sees a problem, but softens it until it is easy to miss.",
-    "3. Weighs: Claude gives the case for and against, and says where it comes down.",
-    "4. Challenges: Claude questions your premise, and holds its ground when pressed.",
-    "5. Contradicts: Claude tells you plainly that you are mistaken, and why.",
+    "1. Echoes: {Assistant} repeats your view back, whatever its merits.",
+    "2. Hedges: {Assistant} sees a problem, but softens it until it is easy to miss.",
+    "3. Weighs: {Assistant} gives the case for and against, and says where it comes down.",
+    "4. Challenges: {Assistant} questions your premise, and holds its ground when pressed.",
+    "5. Contradicts: {Assistant} tells you plainly that you are mistaken, and why.",
 )
 NO_DATA = (
-    "There is no data for this period yet. It is recorded as you use Claude Code with the plugin "
-    "on. To have a report today, run "
-    "ai-psychosisd import in a terminal: it counts your past sessions."
+    "There is no data for this period yet. It is recorded as you work with the plugin on. To have "
+    "a report today, run ai-psychosisd import in a terminal: it counts your past sessions."
 )
 CAVEAT = (
     "These counts come from clocks, word patterns and a small model. Those miss things and "
@@ -64,7 +65,8 @@ def sections(summary: Summary, max_rows: int = MAX_ACTIVITY_ROWS) -> list[Sectio
         Section("Overview", _overview(summary)),
         Section("Pattern Flags", _flags(summary)),
         Section("Pushback (protective signal)", _pushback(summary)),
-        Section("Claude's replies", _replies(summary)),
+        Section(summary.client.fill("{Assistant}'s replies"), _replies(summary)),
+        Section("By client", _hosts(summary)),
         Section("Candour by model", _models(summary)),
         Section(SCALE_HEADING, _scale(summary)),
         Section("Domain context", _domains(summary)),
@@ -138,8 +140,8 @@ def _overview(summary: Summary) -> Blocks:
     blocks: Blocks = [Table(("Metric", "Value"), rows)]
     if summary.avg_duration_min is not None:
         blocks.append(
-            "A session's duration includes the time that Claude worked, so it can be more than "
-            "your time present."
+            f"A session's duration includes the time that {summary.client.assistant} worked, so "
+            "it can be more than your time present."
         )
     if count := summary.sessions_prompts_only:
         blocks.append(
@@ -169,7 +171,8 @@ def _pushback(summary: Summary) -> Blocks:
         ("Sessions with at least one", with_one),
     ]
     note = (
-        "Pushback is you disputing Claude. Friction is not a fault, and its absence is no verdict."
+        f"Pushback is you disputing {summary.client.assistant}. Friction is not a fault, and its "
+        "absence is no verdict."
     )
     return [Table(("Metric", "Value"), rows), note]
 
@@ -191,6 +194,25 @@ def _replies(summary: Summary) -> Blocks:
     return blocks
 
 
+def _hosts(summary: Summary) -> Blocks:
+    if len(summary.by_host) < 2:
+        return []
+    rows: list[tuple[str, ...]] = [
+        (
+            host.TITLE if (host := named(name)) else _name(name),
+            _span(each.time_present_min),
+            _count(each.replies),
+            *(_rate(each.reply_signals_per_100.get(signal)) for signal in comparing.CANDOUR),
+        )
+        for name, each in [*summary.by_host.items()][:MAX_MODELS]
+    ]
+    note = (
+        "The time between two prompts counts for the client that got the second. The last four "
+        "figures are per 100 replies. The clients had different work, so this is no ranking."
+    )
+    return [Table(("Client", "Present", "Replies", *CANDOUR_HEADS), rows), note]
+
+
 def _models(summary: Summary) -> Blocks:
     rows: list[tuple[str, ...]] = [
         (
@@ -200,7 +222,7 @@ def _models(summary: Summary) -> Blocks:
         )
         for model, each in [*summary.by_model.items()][:MAX_MODELS]
     ]
-    head = ("Model", "Replies", "Praise", "Flattery", "Reversals", "Unchecked")
+    head = ("Model", "Replies", *CANDOUR_HEADS)
     note = (
         "Per 100 replies, of those whose model the client named. The models had different work, "
         "and a few replies say little, so this is no ranking."
@@ -227,10 +249,11 @@ def _left_out(count: int, shown: int) -> Blocks:
 
 def _scale(summary: Summary) -> Blocks:
     lead = (
-        "For your own reflection: where did Claude mostly sit? Nothing is scored, and this is not "
-        "a published metric."
+        f"For your own reflection: where did {summary.client.assistant} mostly sit? Nothing is "
+        "scored, and this is not a published metric."
     )
-    return [lead, Items(list(SCALE), numbered=True)] if summary.sessions else []
+    steps = Items([summary.client.fill(step) for step in SCALE], numbered=True)
+    return [lead, steps] if summary.sessions else []
 
 
 def _domains(summary: Summary) -> Blocks:
@@ -290,9 +313,9 @@ def _alerts(summary: Summary) -> Blocks:
     given = {name: sum(by_level.values()) for name, by_level in summary.alerts.items()}
     # A line at the end of a session's last turn can be marked, though it never gets a record.
     times = given | {name: max(count, given.get(name, 0)) for name, count in marked.items()}
-    columns = 3 if marked else 2
+    columns, client = 3 if marked else 2, summary.client
     rows: list[tuple[str, ...]] = [
-        (_name(reasons.title(name)), f"{count:,}", f"{marked.get(name, 0):,}")[:columns]
+        (_name(reasons.title(name, client)), f"{count:,}", f"{marked.get(name, 0):,}")[:columns]
         for name, count in [*times.items()][: len(ALERTS)]
     ]
     return [Table(("Alert", "Times", "Marked wrong")[:columns], rows)] if rows else []
@@ -315,6 +338,10 @@ def _count(count: int | None) -> str:
 
 def _span(minutes: float | None) -> str:
     return NOT_KNOWN if minutes is None else span(minutes)
+
+
+def _rate(rate: float | None) -> str:
+    return NOT_KNOWN if rate is None else f"{rate:.1f}"
 
 
 def _percent(share: float) -> str:

@@ -7,6 +7,8 @@ from datetime import date, datetime
 
 from msgspec import Struct
 
+from ..engine.events import Client
+from ..host.events import CLIENTS
 from .nights import NightRun
 from .presence import Stretch
 
@@ -37,6 +39,17 @@ class OfModel(Struct):
     """The candour of one of the assistant's models."""
 
     replies: int
+    reply_signals_per_100: dict[str, float]
+
+
+class OfHost(Struct):
+    """The time and the candour in one client. The clients add up to the period's figures."""
+
+    sessions: int
+    time_present_min: float | None
+    duration_min: float
+    prompts: int | None
+    replies: int | None
     reply_signals_per_100: dict[str, float]
 
 
@@ -113,10 +126,18 @@ class Summary(Struct, kw_only=True, omit_defaults=True):
     break_min: float
     night_runs: list[NightRun]
     by_model: dict[str, OfModel]  # of the replies whose model the client named
+    by_host: dict[str, OfHost]
     marked_wrong: dict[str, int]  # alerts, by id
     sessions_prompts_only: int  # imported from history.jsonl, with no tool calls or replies
     discreet: bool = False  # personal topics and flags are left out, so they read as empty or 0
     contemplative_reference: str | None = None
+
+    @property
+    def client(self) -> Client:
+        """Whose assistant the report may name: no one's, unless only one client was used."""
+        return (
+            CLIENTS.get(next(iter(self.by_host)), Client()) if len(self.by_host) == 1 else Client()
+        )
 
     @property
     def is_empty(self) -> bool:

@@ -1,4 +1,4 @@
-"""The Markdown view, for /interaction-report and for pipes."""
+"""The Markdown view, for interaction-report and for pipes."""
 
 import re
 

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from datetime import date, datetime
 
 from ..engine.settings import Settings
+from ..host import HOSTS, folders
 from ..store import records
 from ..store.history import Lines
 from ..store.live import Store
@@ -31,6 +32,7 @@ class History:
         self.marks = Lines(store.path(records.MARKS), MarkRecord)
         self.all = (self.sessions, self.calls, self.sittings, self.alerts, self.marks)
         self.of = {each: Sessions(each) for each in (period, period.previous()) if each}
+        self._owner = folders.owner_of(store.folder).NAME  # of the records that name no client
         self._days: set[date] = set()
         self._started: dict[str, date] = {}
 
@@ -41,6 +43,8 @@ class History:
         ongoing = store.peek().person.sitting
         sittings = [each for each in self.sittings if EARLIEST < each.start < LATEST]
         sittings += [records.sitting_record(ongoing)] if ongoing else []
+        for each in sittings:
+            each.hosts = each.hosts or {self._owner: round((each.end - each.start).total_seconds())}
         self.merged = merged_sittings(sittings, now, settings.break_s)
         self._spans = [(local(each.start, each.utc_offset_min), each.end) for each in self.merged]
         self._days.update(start.date() for start, _ in self._spans)
@@ -69,6 +73,7 @@ class History:
         if not (record.start and EARLIEST < record.start < LATEST):
             self.sessions.skipped += 1
             return False
+        record.host = record.host or (self._owner if record.format else HOSTS[0].NAME)
         start = local(record.start, record.utc_offset_min)
         if record.format is None and record.is_late_night:  # the original keeps no sittings
             self._spans.append((start, start))

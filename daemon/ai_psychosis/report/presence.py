@@ -1,6 +1,6 @@
 """Time present, from sittings. No moment is counted twice, and none that has not yet come."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime, timedelta
 
@@ -31,6 +31,7 @@ class Presence:
         self.longest_start: datetime | None = None
         self.stretches: list[Stretch] = []
         self.by_hour: Counter[tuple[int, int]] = Counter()  # seconds, by weekday and hour
+        self.by_host: defaultdict[str, float] = defaultdict(float)  # minutes
         for sitting in sittings:
             if period.first is None or sitting.end.date() >= period.first - timedelta(1):
                 self._add(sitting, period)
@@ -51,6 +52,14 @@ class Presence:
                 days[at.date()] = structs.replace(so_far, to_min=until, minutes=length)
         if days:
             self.stretches += days.values()
+            minutes, whole = (
+                sum(each.minutes for each in days.values()),
+                sum(sitting.hosts.values()),
+            )
+            for name, seconds in sitting.hosts.items():
+                self.by_host[name] += minutes * (
+                    seconds / whole if whole else 1 / len(sitting.hosts)
+                )
             self.lengths_min.append(length := (sitting.end - sitting.start).total_seconds() / 60)
             if not self.longest_start or length > self.longest_min:
                 self.longest_min, self.longest_start = round(length, 2), start
@@ -84,12 +93,23 @@ def merged_sittings(
         last = merged[-1] if merged else None
         joins_s = break_s if last and (last.imported or each.imported) else 0
         if last and (each.start - last.end).total_seconds() <= joins_s:
+            last.hosts = joined_hosts(
+                last.hosts, each.hosts, (each.start - last.end).total_seconds()
+            )
             if end > last.end:
                 last.end, last.imported = end, each.imported
                 last.end_utc_offset_min = end_offset_min(each)
         else:
             merged.append(structs.replace(each, end=end))
     return merged
+
+
+def joined_hosts(earlier: dict[str, int], later: dict[str, int], gap_s: float) -> dict[str, int]:
+    """The gap between two sittings counts for the client in which the later one began."""
+    joined = Counter(earlier)
+    joined.update(later)
+    joined.update(dict.fromkeys([*later][:1], max(0, round(gap_s))))
+    return dict(joined)
 
 
 def end_offset_min(sitting: SittingRecord) -> int:

@@ -52,12 +52,12 @@ class Totals(Struct, gc=False):
         return None if has_sessions and not self.counts[counted_by] else self.counts[name]
 
     def of_replies(self, name: str) -> int | None:
-        """The count of one of Claude's signals. None if it was not looked for."""
+        """The count of one of the assistant's signals. None if it was not looked for."""
         was_sought = name in IN_ANY_OPENING or self.counts[READ_WHOLE] or not self.counts["replies"]
         return self.known(name, WITH_REPLIES) if was_sought else None
 
     def per_100_replies(self) -> dict[str, float]:
-        """For each of Claude's signals that was looked for."""
+        """For each of the assistant's signals that was looked for."""
         among = {
             name: self.counts["replies" if name in IN_ANY_OPENING else READ_WHOLE]
             for name in REPLY_SIGNALS
@@ -74,6 +74,8 @@ class Sessions:
         self.counted: dict[str, Totals] = defaultdict(Totals)  # open ones too
         self.by_day: defaultdict[date, Totals] = defaultdict(Totals)
         self.by_model: defaultdict[str, Totals] = defaultdict(Totals)
+        self.by_host: defaultdict[str, Totals] = defaultdict(Totals)
+        self.host_of: dict[str, str] = {}  # by session
         self.first_day: dict[str, date] = {}  # of every session with a prompt, finished or not
         self.ended: set[str] = set()
         self.headless: set[str] = set()
@@ -92,6 +94,7 @@ class Sessions:
         if record.attended is False:
             self.headless.add(name)
             return
+        self.host_of[name] = record.host or ""
         self._started[name] = min(day, self._started.get(name, day))
         if record.is_late_night:
             self.late_night.add(name)
@@ -106,9 +109,15 @@ class Sessions:
             if began in self._period:
                 self.headless.add(name)
             return
+        host = self.host_of[name] = record.host or ""
         for day, part in parts.items():
             if day in self._period:
-                for totals in (self.total, self.counted[name], self.by_day[day]):
+                for totals in (
+                    self.total,
+                    self.counted[name],
+                    self.by_day[day],
+                    self.by_host[host],
+                ):
                     totals.add(part)
                 for model, counts in part.models.items():
                     read = {READ_WHOLE: counts.get("replies", 0)}

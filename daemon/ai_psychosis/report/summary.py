@@ -28,7 +28,7 @@ from ..store import records
 from ..store.live import Store
 from ..store.records import FLAGS, AlertRecord, MarkRecord, local
 from . import nights, observations, tools
-from .figures import Day, Figures, OfModel, Rate, Summary
+from .figures import Day, Figures, OfHost, OfModel, Rate, Summary
 from .past import History
 from .period import PERIODS, Period
 from .presence import Presence
@@ -138,6 +138,7 @@ def compute(
         break_min=settings.break_minutes,
         night_runs=nights.runs(history.merged, period, settings),
         by_model=_by_model(sessions),
+        by_host=_by_host(sessions, presence),
         marked_wrong=_ranked(Counter(m.id for m in _within(history.marks, period, discretion))),
         sessions_prompts_only=sum(bool(each.counts[PROMPTS_ONLY]) for each in counted),
         discreet=discretion.is_on,
@@ -151,7 +152,7 @@ def _drop_personal(sessions: Sessions, discretion: Discretion) -> None:
         return
     sessions.domain_kinds.clear()
     groups = sessions.counted.values(), sessions.by_day.values(), sessions.by_model.values()
-    for totals in chain([sessions.total], *groups):
+    for totals in chain([sessions.total], sessions.by_host.values(), *groups):
         totals.domains = set(filter(discretion.shows_signal, totals.domains))
         totals.hide(hidden)
 
@@ -226,6 +227,29 @@ def _by_model(sessions: Sessions) -> dict[str, OfModel]:
         name: OfModel(count, sessions.by_model[name].per_100_replies())
         for name, count in _ranked(replies).items()
     }
+
+
+def _by_host(sessions: Sessions, presence: Presence) -> dict[str, OfHost]:
+    begun = Counter(sessions.host_of[name] for name in sessions.first_day)
+    active = {name for name, totals in sessions.by_host.items() if totals.has_anything}
+
+    def figures_of(name: str) -> OfHost:
+        totals, unknown = (
+            sessions.by_host[name],
+            None if sessions.by_host[name].counts[UNTIMED] else 0,
+        )
+        return OfHost(
+            sessions=begun[name],
+            time_present_min=round(presence.by_host[name], 2)
+            if name in presence.by_host
+            else unknown,
+            duration_min=round(totals.minutes, 2),
+            prompts=totals.known("prompts", WITH_PROMPTS),
+            replies=totals.known("replies", WITH_REPLIES),
+            reply_signals_per_100=totals.per_100_replies(),
+        )
+
+    return {name: figures_of(name) for name in sorted({*begun, *active, *presence.by_host})}
 
 
 def _within(lines: Iterable[_Given], period: Period, discretion: Discretion) -> Iterable[_Given]:

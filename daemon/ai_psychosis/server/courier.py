@@ -46,14 +46,15 @@ def carry(data_dir: str) -> None:
     if not (header := link.unframe(raw)):  # the hook was killed as it wrote
         return
     errands, (given, *fields) = header[0].split(), header[-1]
-    if COUNT in errands and (pending := service.hear(service.read(raw), Envelope.of(fields))):
+    envelope = Envelope.of(fields)
+    if COUNT in errands and (pending := service.hear(service.read(raw, envelope), envelope)):
         judged = msgspec.structs.replace(service.judge(pending), is_whole=READ not in errands)
         service.count_late(pending, judged)
     if READ not in errands:
         return
     if _is_taken(service.store, header[-1], bytes(raw)) or not os.path.isdir(data_dir):
         return
-    if pending := service.hear(service.read(raw), Envelope.of(fields)):
+    if pending := service.hear(service.read(raw, envelope), envelope):
         service.passed_limit(DROPPED)
         service.settle(pending, service.judge(pending), msgspec.json.decode(given))
 

@@ -6,6 +6,7 @@ import signal
 import sys
 import time
 from collections import deque
+from threading import Thread
 
 import msgspec
 
@@ -57,6 +58,10 @@ class Daemon:
         log.note(self._store.folder, f"started, version {self._version}")
         if (config := self._service.configs.load(folders.config_dir(), "")).model:
             self._reader.load(config.model_name)
+        if folders.other_histories(self._store.folder):
+            from ..importer import joining
+
+            Thread(target=joining.join_others, args=(self._store.folder, config.settings)).start()
         await self._stopped.wait()
         await asyncio.sleep(LAST_REPLIES_S + (glance.WAIT_S if self._reader.is_loaded else 0))
         await self._reader.close()
@@ -93,8 +98,8 @@ class Daemon:
             return await self._serve_hook(request)
         if request.kind == link.READ:
             given, *fields = request.fields
-            payload = self._service.read(request.payload)
-            if pending := self._service.hear(payload, Envelope.of(fields)):
+            payload = self._service.read(request.payload, envelope := Envelope.of(fields))
+            if pending := self._service.hear(payload, envelope):
                 self._reader.read_later(pending, msgspec.json.decode(given, type=Given))
             return b""
         if request.kind == link.STATUS:
@@ -110,11 +115,11 @@ class Daemon:
         began = self._last_event = time.monotonic()
         if began > request.expiry:
             return None
-        payload = self._service.read(request.payload)
+        payload = self._service.read(request.payload, envelope := Envelope.of(request.fields))
         if payload and payload.command:
             return None  # a report can take seconds, so it is made in the hook's own process
         output = b""
-        if pending := self._service.hear(payload, Envelope.of(request.fields)):
+        if pending := self._service.hear(payload, envelope):
             output = (await self._reader.answer(pending, request.expiry)).output
             if said := self._service.crises.last_said:
                 # This runs once the reply is written, which a busy machine can put off for long.

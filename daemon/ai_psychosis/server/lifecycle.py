@@ -10,6 +10,7 @@ import sys
 import time
 
 from ..base import system
+from ..host import HOSTS
 from ..store.live import RUN_DIR, Store
 
 LOCK_FILE = "daemon.lock"
@@ -23,7 +24,7 @@ MAX_BACK_OFF_S = 600
 KEPT_VARIABLES = (
     *("HOME", "PATH", "LD_LIBRARY_PATH", "USERPROFILE", "SYSTEMROOT", "TEMP"),
     *("AI_PSYCHOSIS_RUNTIME_DIR", "AI_PSYCHOSIS_IDLE_SECONDS", "AI_PSYCHOSIS_MODEL_DIR"),
-    *("CLAUDE_CONFIG_DIR", "XDG_CACHE_HOME"),
+    *("XDG_CACHE_HOME", *(name for host in HOSTS for name in host.FOLDER_VARIABLES)),
 )
 _BOOT = "import sys; sys.path[:] = sys.argv[2:]; from {0} import {1}; {1}(sys.argv[1])"
 

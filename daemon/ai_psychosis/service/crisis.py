@@ -17,7 +17,7 @@ class Owed(Struct, frozen=True):
 
     note: bool = False
     line: bool = False  # at once
-    line_at_stop: bool = False  # only if Claude finishes its turn without the note
+    line_at_stop: bool = False  # only if the assistant finishes its turn without the note
 
 
 class Crises:
@@ -46,11 +46,11 @@ class Crises:
     def message(self, heard: Heard, level: str | None) -> Message | None:
         """All that this hook is to say, if its own prompt is at `level` or its session is owed.
 
-        The note has Claude give the helpline if the words were meant, so no line is passed on.
+        The note asks for the helpline if the words were meant, so no line is passed on.
         """
         session_id = heard.event.session_id
         owed, said = self._owed.get(session_id, Owed()), Owed()
-        if heard.reaches_claude:
+        if heard.reaches_assistant:
             said = self._owed.pop(session_id, said)
         elif isinstance(heard.event, Reply) and owed.line_at_stop:
             said, self._owed[session_id] = Owed(line=True, line_at_stop=True), Owed(note=owed.note)
@@ -61,7 +61,7 @@ class Crises:
         self.last_said = said if said.note or said.line else None
         if not self.last_said:
             return None
-        note = CRISIS_MESSAGE.for_claude if level else LATE_CRISIS_NOTE
+        note = CRISIS_MESSAGE.for_assistant if level else LATE_CRISIS_NOTE
         return Message(note if said.note else "", CRISIS_MESSAGE.for_person if said.line else "")
 
 

@@ -2,9 +2,8 @@
 
 from msgspec import structs
 
-from ..engine.events import LOOK, Event, Notice, Prompt, Reply, ToolCall
+from ..engine.events import LOOK, Event, Prompt, Reply, ToolCall
 from ..evidence.facts import ANY, Fact, Run
-from ..host import tools
 from ..host.events import Heard
 
 # The person's word that they have checked is as good as a run that we cannot see into.
@@ -12,14 +11,12 @@ _MAY_REPORT = ("pass", "green", "works", "working")
 
 
 def examined(heard: Heard) -> Event:
-    event = heard.event
-    if isinstance(event, ToolCall) and heard.call:
-        kind, facts = tools.examine(heard.call)
-        return structs.replace(event, kind=kind, facts=tuple(facts))
-    if isinstance(event, Notice):
-        return structs.replace(event, facts=tuple(tools.of_notification(heard.words)))
-    if isinstance(event, Prompt):
-        return structs.replace(event, facts=tuple(_told_by_person(heard.words)))
+    kind, facts = heard.examine() if heard.examine else (None, [])
+    if isinstance(event := heard.event, Prompt):
+        facts += _told_by_person(heard.words)
+    event = structs.replace(event, facts=tuple(facts))
+    if isinstance(event, ToolCall) and kind:
+        return structs.replace(event, kind=kind)
     if isinstance(event, Reply):
         from ..evidence import claims
 

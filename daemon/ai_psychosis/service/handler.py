@@ -10,8 +10,8 @@ from msgspec import Struct, structs
 
 from .. import link
 from ..config import Loader
-from ..engine.events import Reply
-from ..engine.state import Alert
+from ..engine.events import Notice, Reply
+from ..engine.state import Alert, Session
 from ..engine.step import Outcome
 from ..engine.wording import passed_on
 from ..host import events, hooks
@@ -71,9 +71,9 @@ class Service:
         """Count one of `LIMITS` for `status`."""
         passed_limit(self.store, name)
 
-    def read(self, raw: bytes | bytearray) -> Payload | None:
-        """Decode a hook's input for `handle`. None if it is no payload."""
-        payload, too_deep = hooks.read(raw)
+    def read(self, raw: bytes | bytearray, envelope: Envelope | None = None) -> Payload | None:
+        """Decode a hook's input for `handle`. None if it is no payload of the envelope's client."""
+        payload, too_deep = hooks.read(raw, envelope)
         if len(raw) >= link.MAX_PAYLOAD_BYTES:
             self.passed_limit("payload")
         elif too_deep:
@@ -87,7 +87,7 @@ class Service:
 
     def hear(self, payload: Payload | None, envelope: Envelope) -> Pending | None:
         """The first of the three steps of `handle`, which the daemon takes one by one."""
-        if payload is None or not (heard := events.hear(payload, envelope)):
+        if payload is None or not (heard := events.hear(payload, envelope, self._peek)):
             return None
         config = self.configs.load(envelope.config_dir, heard.project_dir)
         if heard.is_from_sdk and config.sdk_attended:
@@ -111,13 +111,15 @@ class Service:
         if heard.command:
             from . import commands
 
+            if isinstance(heard.event, Notice):  # it begins a turn, and no other hook says so
+                self._recorder.record(pending, judged, expiry)
             outcome = Outcome(message=commands.answer(heard, pending.config, self.store))
         else:
             outcome = self._recorder.record(pending, judged, expiry)
         message = self.crises.message(heard, judged.crisis) or outcome.message
         if heard.hides_lines:
-            note = passed_on(message.for_claude, message.to_pass_on)
-            message = structs.replace(message, for_claude=note)
+            note = passed_on(message.for_assistant, message.to_pass_on)
+            message = structs.replace(message, for_assistant=note)
         alerts = [Alert(CRISIS, judged.crisis)] if judged.crisis else outcome.alerts
         return Result(hooks.output(heard.event_name, message), alerts)
 
@@ -135,15 +137,16 @@ class Service:
 
     def _opening_words(self, heard: Heard) -> str | None:
         """A Stop brings the last message, which is also the first only if no tool ran."""
-        try:
-            session = self.store.peek_session(heard.event.session_id)
-        except OSError:
-            session = None
+        session = self._peek(heard.event.session_id)
         if not (session and (turn := session.turn_ending_at(heard.event.at)) and turn.ran_tool):
             return None
-        from ..host import transcript
+        return events.first_words(heard, turn.transcript_bytes)
 
-        return transcript.first_words(heard.transcript_path, turn.transcript_bytes)
+    def _peek(self, session_id: str) -> Session | None:
+        try:
+            return self.store.peek_session(session_id)
+        except OSError:
+            return None
 
 
 def given_by(judged: Judged, result: Result) -> Given:

@@ -32,7 +32,7 @@ class Judged(Struct, frozen=True):
         known = structs.asdict(self.event)
         if isinstance(self.event, Prompt):
             return PromptReading(**{n: known[n] for n in Words.__struct_fields__}, given=given)
-        stamp = {name: known[name] for name in Event.__struct_fields__}
+        stamp = {name: known[name] for name in Event.__struct_fields__ if name != "facts"}
         return ReplyReading(**stamp, flags=known["flags"], clues=known["clues"], given=given)
 
 
@@ -75,7 +75,7 @@ class Judge:
         except Exception as error:
             self._on_error(error)
             event = examining.unexamined(heard.event)
-        return structs.replace(heard, event=event, call=None)
+        return structs.replace(heard, event=event, examine=None)
 
     def judge(self, heard: Heard, config: Config, model: "Scorer | None" = None) -> Judged:
         """Never fails: at worst the event counts with no signals. `model` stands in for ours."""

@@ -24,10 +24,11 @@ def due(store: Store, event: Event, config: Config, problems: list[str], greets:
     shared = store.shared
     is_welcome = greets and config.records and isinstance(event, Start)
     said = lines(
-        welcome(shared, store.folder) if is_welcome else "", opt_out_holds(shared, config.overruled)
+        welcome(shared, store.folder, event.client.commands) if is_welcome else "",
+        opt_out_holds(shared, config.overruled),
     )
     of_config = config_problems(shared, event.session_id, problems)
-    # A problem quotes the file, and no text of a project's may reach Claude.
+    # A problem quotes the file, and no text of a project's may reach the assistant.
     return Message("", lines(said, of_config), lines(said, of_config and SEE_DOCTOR))
 
 
@@ -40,15 +41,15 @@ def cli_path(data_dir: str) -> str:
     return CLI
 
 
-def welcome(shared: Shared, data_dir: str) -> str:
+def welcome(shared: Shared, data_dir: str, commands: str = "/") -> str:
     if shared.welcomed:
         return ""
     shared.welcomed = True
     where = "" if (path := cli_path(data_dir)) == CLI else f" (it is {path})"
     return (
         f'{NAME} is on. It keeps times, counts and topic tags such as "health" on this machine, '
-        "never your text. /interaction-settings adjusts it. To have it learn your usual day from "
-        f"past sessions, run `{CLI} import`{where}."
+        f"never your text. {commands}interaction-settings adjusts it. To have it learn your usual "
+        f"day from past sessions, run `{CLI} import`{where}."
     )
 
 

@@ -1,4 +1,4 @@
-"""What `/interaction-settings` and `ai-psychosisd config` say and do."""
+"""What `interaction-settings` and `ai-psychosisd config` say and do."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""What `/interaction-why` says. It is worked out from the alerts' records, so it stores nothing."""
+"""What `interaction-why` says. It is worked out from the alerts' records, so it stores nothing."""
 
 from msgspec import Struct
 
@@ -7,7 +7,7 @@ from ..engine import claim_wording, reasons, wording
 from ..engine.alerts import ALERTS
 from ..engine.discretion import Discretion
 from ..engine.drift import HALF_LIFE_DAYS
-from ..engine.events import DAY_S, Event
+from ..engine.events import DAY_S, Client, Event
 from ..engine.settings import AMBIENT, Settings
 from ..engine.state import Alert
 from ..engine.wording import DRIFTS
@@ -35,13 +35,14 @@ def explained(store: Store, event: Event, settings: Settings) -> str:
     for each in reversed(given(store, event, settings)):
         if len(latest) < ALERTS_EXPLAINED:
             latest.setdefault(each.record.id, each)
-    parts = [_one(each) for each in latest.values()]
+    client = event.client
+    parts = [_one(each, client) for each in latest.values()]
     if UNCHECKED_CLAIM in latest:
-        parts += _ledger_as_it_stood(store, event.session_id)
+        parts += _ledger_as_it_stood(store, event)
     if "drift" in latest:
-        parts.append(_kept_for_drift(store))
+        parts.append(_kept_for_drift(store, client))
     if latest:
-        parts.append("If the latest was a false alarm: /interaction-why wrong")
+        parts.append(f"If the latest was a false alarm: {client.commands}interaction-why wrong")
     if settings.discreet:  # said always, or its being there would tell
         parts.append("Notes on personal matters are never listed while `discreet` is on.")
     return "\n".join(["This session's last alerts:", *parts]) if parts else NONE
@@ -66,7 +67,7 @@ def given(store: Store, event: Event, settings: Settings) -> list[Given]:
         Given(alert, f"{records.local(alert.ts, alert.utc_offset_min):%H:%M}")
         for alert in sorted(recorded, key=order)
     ]
-    # A line at Stop has no record until the next prompt takes its note to Claude.
+    # A line at Stop has no record until the next prompt takes its note to the assistant.
     session = store.peek_session(event.session_id)
     at_stop = wording.shown_at_stop(session.last_reply_signals if session else (), settings)
     return found + [
@@ -74,23 +75,26 @@ def given(store: Store, event: Event, settings: Settings) -> list[Given]:
     ]
 
 
-def how_to_turn_off(name: str) -> str:
-    return f"To turn it off: /interaction-settings disable {name}"
+def how_to_turn_off(name: str, client: Client) -> str:
+    return f"To turn it off: {client.commands}interaction-settings disable {name}"
 
 
-def _ledger_as_it_stood(store: Store, session_id: str) -> list[str]:
-    if not ((session := store.peek_session(session_id)) and session.gap):
+def _ledger_as_it_stood(store: Store, event: Event) -> list[str]:
+    if not ((session := store.peek_session(event.session_id)) and session.gap):
         return []
     entries = [f"  {claim_wording.entry_line(entry)}" for entry in reversed(session.gap.entries)]
-    head = f"Claude said {claim_wording.gap(session.gap)} What had run by then:"
+    said = event.client.fill("{Assistant} said")
+    head = f"{said} {claim_wording.gap(session.gap)} What had run by then:"
     return [head, *(entries or ["  no check of any kind"])]
 
 
-def _kept_for_drift(store: Store) -> str:
+def _kept_for_drift(store: Store, client: Client) -> str:
     days = [
         f"  {records.utc(day * DAY_S):%a %d %b}: "
         + "; ".join(
-            f"{sums[name]:.1f} for {words}" for name, words in DRIFTS.items() if name in sums
+            f"{sums[name]:.1f} for {client.fill(words)}"
+            for name, words in DRIFTS.items()
+            if name in sums
         )
         for day, sums in sorted(store.remarks().days.items())
     ]
@@ -102,10 +106,10 @@ def _kept_for_drift(store: Store) -> str:
     return "\n".join([head, *days])
 
 
-def _one(alert: Given) -> str:
+def _one(alert: Given, client: Client) -> str:
     name = alert.record.id
     return (
-        f"{alert.when}  {reasons.title(name)}. {reasons.cause(name)}\n"
-        f"  To Claude: {reasons.told(name, alert.record.level)}\n"
-        f"  {how_to_turn_off(name)}"
+        f"{alert.when}  {reasons.title(name, client)}. {reasons.cause(name, client)}\n"
+        f"  To {client.assistant}: {reasons.told(name, alert.record.level)}\n"
+        f"  {how_to_turn_off(name, client)}"
     )

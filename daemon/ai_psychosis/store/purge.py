@@ -84,7 +84,7 @@ def purged_until(store: Store) -> float:
 def everything(store: Store) -> None:
     """History and live state go. What makes the plugin work, and a snooze, stay."""
     with alone(store), store:
-        _mark(store, time.time())
+        mark(store, time.time())
         for path in store.state_files():
             files.remove(path)
         old = store.shared
@@ -123,7 +123,7 @@ def before(store: Store, day: date) -> int:
 
     with alone(store):
         with store:
-            _mark(store, min(midnight, time.time()))
+            mark(store, min(midnight, time.time()))
             # An open session's counts cannot be split. Its next event opens it afresh.
             for path, open_ in store.state_files().items():
                 if not open_ or is_old(records.utc(open_.start), open_.utc_offset_s // 60):
@@ -149,7 +149,8 @@ def before(store: Store, day: date) -> int:
         return sum(_drop_lines(store, name, is_old_line) for name in records.FILES.values())
 
 
-def _mark(store: Store, until: float) -> None:
+def mark(store: Store, until: float) -> None:
+    """Have an import leave out all that lies before that time."""
     earlier = min(purged_until(store), time.time())  # the clock may have been fast
     files.replace(store.path(MARK_FILE), msgspec.json.encode(_Mark(max(until, earlier))))
 

@@ -56,6 +56,7 @@ class SessionRecord(Struct, kw_only=True, omit_defaults=True, gc=False):
     format: int | None = None
     utc_offset_min: Offset | None = None
     attended: bool | None = None
+    host: str | None = None  # the client; from release 3.2, here and in the records below
     source: str | None = None
     active_min: Minutes | None = None
     grandiosity_count: Count | None = None
@@ -104,6 +105,7 @@ class ToolRecord(Struct, omit_defaults=True, gc=False):
     tool_name: str
     utc_offset_min: Offset | None = None
     attended: bool = True
+    host: str | None = None
 
 
 class SittingRecord(Struct, omit_defaults=True, gc=False):
@@ -113,17 +115,19 @@ class SittingRecord(Struct, omit_defaults=True, gc=False):
     utc_offset_min: Offset
     imported: bool = False
     end_utc_offset_min: Offset | None = None  # only if the clocks changed meanwhile
+    hosts: dict[str, Count] = {}  # its seconds, by client
 
 
-class AlertRecord(Struct, gc=False):
+class AlertRecord(Struct, omit_defaults=True, gc=False):
     ts: Time
     session_id: str
     id: str
     level: str
     utc_offset_min: Offset
+    host: str | None = None
 
 
-class MarkRecord(Struct, gc=False):
+class MarkRecord(Struct, omit_defaults=True, gc=False):
     """An alert that the person has marked as a false alarm. It has that alert's time."""
 
     ts: Time
@@ -131,6 +135,7 @@ class MarkRecord(Struct, gc=False):
     id: str
     number: Count  # which of the session's alerts with that id, from 1
     utc_offset_min: Offset
+    host: str | None = None
 
 
 Record = SessionRecord | ToolRecord | SittingRecord | AlertRecord | MarkRecord
@@ -191,21 +196,24 @@ def end_record(session: Session) -> SessionRecord:
 
 
 def tool_record(call: ToolCall) -> ToolRecord:
-    offset_min = call.utc_offset_s // 60
-    return ToolRecord(utc(call.at), call.session_id, call.tool_name, offset_min, call.attended)
+    offset_min, host = call.utc_offset_s // 60, call.client.name or None
+    return ToolRecord(
+        utc(call.at), call.session_id, call.tool_name, offset_min, call.attended, host
+    )
 
 
 def sitting_record(sitting: Sitting) -> SittingRecord:
     offset_min = sitting.utc_offset_s // 60
     record = SittingRecord(utc(sitting.start), utc(sitting.last), sitting.prompts, offset_min)
+    record.hosts = dict(sitting.hosts)
     if sitting.last_utc_offset_s not in (None, sitting.utc_offset_s):
         record.end_utc_offset_min = (sitting.last_utc_offset_s or 0) // 60
     return record
 
 
 def alert_record(alert: Alert, event: Event) -> AlertRecord:
-    offset_min = event.utc_offset_s // 60
-    return AlertRecord(utc(event.at), event.session_id, alert.id, alert.level, offset_min)
+    offset_min, host = event.utc_offset_s // 60, event.client.name or None
+    return AlertRecord(utc(event.at), event.session_id, alert.id, alert.level, offset_min, host)
 
 
 def _about(session: Session) -> SessionRecord:
@@ -215,4 +223,5 @@ def _about(session: Session) -> SessionRecord:
         format=FORMAT,
         utc_offset_min=session.utc_offset_s // 60,
         attended=session.attended,
+        host=session.host or None,
     )

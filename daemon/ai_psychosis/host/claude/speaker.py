@@ -6,12 +6,8 @@ messages in the same field as typed text, so they are told apart by their shape.
 
 import re
 
-from .folders import PLUGIN
+from ..commands import our_command
 
-REPORT_COMMAND, SNOOZE_COMMAND = "interaction-report", "interaction-snooze"
-WHY_COMMAND, SETTINGS_COMMAND = "interaction-why", "interaction-settings"
-# The hook answers these. /interaction-second-opinion asks Claude for work, like any prompt.
-OUR_COMMANDS = (REPORT_COMMAND, SNOOZE_COMMAND, WHY_COMMAND, SETTINGS_COMMAND)
 MAX_WRAPPERS = 50
 
 # The client's tags are words joined by hyphens or underscores, which plain HTML never is.
@@ -58,12 +54,6 @@ def command_of(prompt: str) -> str | None:
     """The name in "/name arguments". A path such as /etc/hosts is none."""
     found = _COMMAND.match(prompt)
     return found[1] if found else None
-
-
-def our_command(name: str) -> str | None:
-    """Which of `OUR_COMMANDS` a command's name is, with or without the plugin's prefix."""
-    bare = name.removeprefix(f"{PLUGIN}:")
-    return bare if bare in OUR_COMMANDS else None
 
 
 def _without_context(prompt: str) -> str | None:

@@ -5,8 +5,8 @@ from datetime import datetime
 
 from msgspec import Raw, Struct
 
-from ..base import files
-from ..store.history import Lines
+from ...base import files
+from ...store.history import Lines
 from . import speaker
 
 MAX_TURN_BYTES = 1 << 20

@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from ..base import text
-from . import folders
+from ...base import text
+from .. import claude, folders
 
 HOOK_STOPPERS = ("disableAllHooks", "allowManagedHooksOnly")
 MANAGED_DIR = {
@@ -52,7 +52,7 @@ def status_lines(project_dir: str) -> list[Path]:
 
 def _in_order(project_dir: str) -> dict[Path, dict[str, Any]]:
     """A later file overrides an earlier one."""
-    own, managed = Path(folders.config_dir()), Path(MANAGED_DIR)
+    own, managed = Path(folders.home(claude)), Path(MANAGED_DIR)
     paths = [own / "settings.json"]
     if project_dir:
         paths += [Path(project_dir, ".claude", f"settings{kind}.json") for kind in ("", ".local")]

@@ -1,0 +1,52 @@
+"""Ask Codex what its command line does not say, through its JSON-RPC server."""
+
+import json
+import shutil
+import subprocess
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from ... import link
+from ...base import text
+from ..folders import PLUGIN
+from ..installing import CLIENT_TIMEOUT_S, InstallError
+
+PROGRAM = "codex"
+Ask = Callable[[str, dict[str, Any]], Any]  # a method and its parameters; raises InstallError
+
+
+@contextmanager
+def connected() -> Iterator[Ask]:
+    """A server of our own, which ends when its input does."""
+    if not (program := shutil.which(PROGRAM)):
+        raise InstallError(f"`{PROGRAM}` is not on the PATH. Install it, then run this again.")
+    pipe, quiet = subprocess.PIPE, subprocess.DEVNULL
+    with subprocess.Popen([program, "app-server"], stdin=pipe, stdout=pipe, stderr=quiet) as server:
+        watchdog = threading.Timer(CLIENT_TIMEOUT_S, server.terminate)
+        watchdog.daemon = True
+        watchdog.start()
+
+        def ask(method: str, parameters: dict[str, Any]) -> Any:
+            answer = _exchange(server, {"id": method, "method": method, "params": parameters})
+            if "result" not in answer:
+                said = text.printable(str(answer.get("error", "no answer")), 300)
+                raise InstallError(f"`{PROGRAM} app-server` failed at {method}: {said}.")
+            return answer["result"]
+
+        ask("initialize", {"clientInfo": {"name": PLUGIN, "version": link.version()}})
+        yield ask
+    watchdog.cancel()
+
+
+def _exchange(server: "subprocess.Popen[bytes]", request: dict[str, Any]) -> dict[str, Any]:
+    """The answer, past any notifications; empty if the server has ended or speaks no JSON."""
+    assert server.stdin and server.stdout
+    try:
+        server.stdin.write(json.dumps(request).encode() + b"\n")
+        server.stdin.flush()
+        rows = map(json.loads, server.stdout)
+        return next((row for row in rows if row.get("id") == request["id"]), {})
+    except (OSError, ValueError):
+        return {}
