@@ -5,10 +5,11 @@ import platform
 import sys
 import tempfile
 
-from . import bulk, hooks, late
+from . import bulk, clients, hooks, late
 
 BENCHMARKS = (
     hooks.warm,
+    clients.side_by_side,
     hooks.model,
     late.readings,
     hooks.fallback,
