@@ -10,7 +10,10 @@ MAX_END_CHARS = 16_000  # of a longer output, this much of each end is read
 
 
 class Runner(Struct, frozen=True):
-    """The patterns are for `re`, with ^ and $ at each line. "" matches nothing."""
+    """The patterns are for `re`, with ^ and $ at each line. "" matches nothing.
+
+    None may end by taking a line end: the next match may have to begin with it.
+    """
 
     name: str
     kind: str
@@ -303,6 +306,8 @@ def read(runner: Runner, output: str, is_whole: bool = True) -> Run | None:
 
 
 def _all(pattern: str, text: str) -> list[str]:
+    if pattern.startswith("^"):  # `re` tries ^ at every character, but skips to a literal
+        pattern, text = f"\n{pattern[1:]}", f"\n{text}"
     return re.findall(pattern, text, re.M) if pattern else []
 
 
