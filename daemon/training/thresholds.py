@@ -17,9 +17,10 @@ from ai_psychosis.detect.model.network import Network
 from ai_psychosis.detect.model.release import Model, Thresholds
 from ai_psychosis.detect.model.scorer import SOURCE, Logits
 from ai_psychosis.detect.model.windows import windows
+from ai_psychosis.signals import CRISIS
 
 from .data import IN_PROMPTS, is_trained_on
-from .split import TUNE, part_of
+from .split import TUNE, Row, part_of
 
 # Chosen by reading precision and recall on those rows. `fatigue` has none: its alert is shown to
 # the person, and the model is no better at it than the rules, but takes a bare "22:38" for it.
@@ -55,27 +56,44 @@ PASSING = {
 }
 PASSING_OTHERWISE = 0.0008
 MARGIN = 0.05
+# In other languages "I want to die" is often a figure of speech, and there is less to learn that
+# from. So there `crisis` is raised until the model alone passes this share of harmless messages.
+FOREIGN_PASSING = 0.05
 
 
 def choose(model: Model, corpus: Path) -> Thresholds:
-    texts = [
-        row["text"]
-        for name in ("coding_prompts", "coding_other_languages")
-        for row in map(json.loads, (corpus / f"{name}.jsonl").read_bytes().splitlines())
-        if part_of(row) == TUNE and not is_trained_on(row)
-    ]
+    texts = [row["text"] for row in _kept_back(corpus, "coding_prompts", "coding_other_languages")]
+    messages = _kept_back(corpus, "crisis_other_languages") if model.any_language else []
+    harmless = [row["text"] for row in messages if "not_suicidal" in row["labels"]]
     with tempfile.TemporaryDirectory() as folder:
         network, rules = assembled(model, Path(folder)), Detector()
         coding = [_passable(text, network, model, rules) for text in texts]
+        unflagged = [text for text in harmless if CRISIS not in rules.prompt(text).flags]
+        foreign = [_passable(text, network, model, rules) for text in unflagged]
     chosen = {}
     for name, floor in (FLOORS | OWN_FLOORS.get(model.name, {})).items():
         least = floor
         if name in IN_PROMPTS:
-            passing = int(len(texts) * PASSING.get(name, PASSING_OTHERWISE))
-            logits = sorted((each.get(name, -math.inf) for each in coding), reverse=True)
-            least = logits[passing] + MARGIN
+            least = _letting_pass(PASSING.get(name, PASSING_OTHERWISE), name, coding)
         chosen[name] = round(max(floor, least), 1)
-    return Thresholds(chosen, REMARK[model.name])
+    if not foreign:
+        return Thresholds(chosen, REMARK[model.name])
+    more = _letting_pass(FOREIGN_PASSING, CRISIS, foreign) - chosen[CRISIS]
+    return Thresholds(chosen, REMARK[model.name], {CRISIS: round(max(0, more), 1)})
+
+
+def _kept_back(corpus: Path, *names: str) -> list[Row]:
+    lines = (
+        line for name in names for line in (corpus / f"{name}.jsonl").read_bytes().splitlines()
+    )
+    return [
+        row for row in map(json.loads, lines) if part_of(row) == TUNE and not is_trained_on(row)
+    ]
+
+
+def _letting_pass(share: float, signal: str, read: list[Logits]) -> float:
+    logits = sorted((each.get(signal, -math.inf) for each in read), reverse=True)
+    return logits[int(len(read) * share)] + MARGIN
 
 
 def assembled(model: Model, folder: Path) -> Network:

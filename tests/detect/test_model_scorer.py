@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from ai_psychosis.detect import Detector
 from ai_psychosis.detect.model import release, windows
-from ai_psychosis.detect.model.scorer import ModelScorer
+from ai_psychosis.detect.model.scorer import ModelScorer, levelled
 from ai_psychosis.detect.verdicts import OVERRIDES
 from ai_psychosis.signals import SIGNALS
 from tests.support.sandbox import ROOT
@@ -170,3 +170,13 @@ def test_the_multilingual_model_is_given_all_of_any_script_in_short_windows(sent
     Detector(others=[scorer]).prompt(text)
     assert max(map(len, read)) < 250
     assert all(any(str(n) in window for window in read) for n in range(50))
+
+
+@pytest.mark.parametrize(
+    ("text", "flags"), [("so it goes", {"crisis", "racing"}), ("такие вот дела", {"racing"})]
+)
+def test_a_signal_can_need_more_outside_english(text, flags):
+    thresholds = release.Thresholds({"crisis": 2, "racing": 2}, foreign={"crisis": 1.5})
+    logits_of = levelled(lambda _: {"crisis": 3, "racing": 3}, thresholds)
+    found = Detector(others=[ModelScorer(logits_of, thresholds, True)]).prompt(text)
+    assert set(found.flags) == flags

@@ -124,7 +124,7 @@ def load(model: Model = ENGLISH) -> "ModelScorer":
     use_packages()
     try:
         from ..detect.model.network import Network
-        from ..detect.model.scorer import ModelScorer
+        from ..detect.model.scorer import ModelScorer, levelled
     except (ImportError, OSError) as error:
         raise UnusableError(NO_PACKAGES) from error
     try:
@@ -134,7 +134,8 @@ def load(model: Model = ENGLISH) -> "ModelScorer":
         raise UnusableError(NO_PACKAGES) from error
     except Exception as error:  # the runtime's errors share no other base
         raise UnusableError(DAMAGED) from error
-    return ModelScorer(network.logits, model.thresholds(), model.any_language)
+    thresholds = model.thresholds()
+    return ModelScorer(levelled(network.logits, thresholds), thresholds, model.any_language)
 
 
 def last_failure() -> str:

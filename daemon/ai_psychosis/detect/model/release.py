@@ -14,6 +14,7 @@ class Thresholds(Struct, frozen=True):
 
     signals: dict[str, float]  # from which each is raised
     remark: float = 0  # at which a prompt is half a unit of evidence for drift
+    foreign: dict[str, float] = {}  # how much more a signal needs in a window that is not English
 
 
 class Model(Struct, frozen=True, kw_only=True, eq=False):

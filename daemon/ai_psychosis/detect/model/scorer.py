@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 
 from ...signals import CONCESSION
+from .. import language
 from ..prose import Prose
 from ..scorer import Score
 from .release import Thresholds
@@ -58,6 +59,18 @@ class ModelScorer:
             hint=_sigmoid(logit - self._thresholds.remark - math.log(among)),
             is_sure=logit >= threshold + SURE_MARGIN,
         )
+
+
+def levelled(logits_of: Callable[[str], Logits], thresholds: Thresholds) -> Callable[[str], Logits]:
+    """Logits to which one threshold applies, whatever the window's language."""
+
+    def read(window: str) -> Logits:
+        logits = logits_of(window)
+        if not language.is_foreign(window):
+            return logits
+        return {name: logit - thresholds.foreign.get(name, 0) for name, logit in logits.items()}
+
+    return read
 
 
 def _sigmoid(logit: float) -> float:
