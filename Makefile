@@ -76,7 +76,7 @@ eval-rules: $(VENV)/.runtime ## The rules' effect on a real model, with and with
 	cp -R .claude-plugin commands plugin shim skills "$$copy" && cp -R tests/rules "$$copy/evals" && \
 	$(BIN)/python tests/rules/conversations.py "$$copy" && \
 	AI_PSYCHOSIS_NO_SETUP=1 claude plugin eval "$$copy" --trust-plugin --no-publish --threshold 0 \
-		--output-dir "$(abspath $(RESULTS))" $(EVAL_OPTIONS)
+		--ablation with-without --output-dir "$(abspath $(RESULTS))" $(EVAL_OPTIONS)
 
 bench: model ## Speed and memory beside their baselines (Linux; node)
 	@$(WITH_MODEL) $(BIN)/python -m tests.benchmarks

@@ -74,6 +74,8 @@ def test_make_install(user, repository):
     for _ in range(2):
         assert "Getting the local model" in user.must("make", "-C", repository, "install")
     repository = repository.rename(repository.with_name("moved"))
+    assert "Installing it failed" in user.run(["ai-psychosisd", "doctor"]).stdout.decode()
+    user.must("ai-psychosisd", "config", "model", "false")
     check_it_works(user)
     check_it_leaves(user, "make", "-C", repository, "uninstall")
     assert not shutil.which("ai-psychosisd", path=user.env["PATH"])
