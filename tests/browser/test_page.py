@@ -9,6 +9,7 @@ import subprocess
 
 import pytest
 
+from tests.support.codex import Thread, as_in_codex
 from tests.support.history import TOOLS, invent
 from tests.support.sandbox import ROOT
 
@@ -33,6 +34,7 @@ FRAME = """<iframe src="report.html" style="width:%dpx;height:800px;border:0" on
     title: page.title,
     text: page.body.innerText,
     overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
+    spilt: all('.card').filter((e) => e.scrollWidth > e.clientWidth).length,
     fetched: inner.performance.getEntriesByType('resource').length,
     active: all('script, img, link, iframe').length,
     background: inner.getComputedStyle(page.body).backgroundColor,
@@ -69,6 +71,9 @@ def brightness(colour):
 @pytest.fixture
 def reported(box):
     invent(box.data, 70, tools=[HOSTILE, "mcp__" + "long" * 20, *TOOLS[:5]])
+    codex, thread = as_in_codex(box), Thread(box.project)
+    for event in (thread.prompt("hello"), thread.reply("Hello.")):
+        codex.send(event | {"model": "a-model-" + "long" * 9})
     box.cli("report", "monthly", "-o", "report.html")
     return box
 
@@ -79,6 +84,7 @@ def test_it_fits_draws_its_pictures_and_fetches_nothing(reported, width):
     assert page == page | {
         "title": "Interaction Awareness Report",
         "overflow": 0,
+        "spilt": 0,
         "fetched": 0,
         "active": 0,
         "sittings": len(reported.report("monthly")["stretches"]),
@@ -86,7 +92,16 @@ def test_it_fits_draws_its_pictures_and_fetches_nothing(reported, width):
         "unreached": 0,
     }
     assert "Sycophancy reflection scale (1–5)" in page["folded"]
-    assert HOSTILE[:40] in page["text"]
+    assert all(part in page["text"] for part in (HOSTILE[:40], "By client", "Candour by model"))
+
+
+@pytest.mark.parametrize("period", ["today", "all"])
+def test_a_day_and_a_year_fit_a_phone(reported, period):
+    if period == "all":
+        invent(reported.data, 365)
+    reported.cli("report", period, "-o", "report.html")
+    page = laid_out(reported, 390)
+    assert (page["overflow"], page["spilt"]) == (0, 0)
 
 
 @pytest.mark.parametrize(("width", "scheme"), [(390, DARK), (1280, LIGHT)])
