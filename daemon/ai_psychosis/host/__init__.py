@@ -9,7 +9,7 @@ import sys
 from . import claude, codex
 
 if sys.platform == "win32":
-    from nt import stat  # type: ignore[attr-defined]
+    from nt import stat
 else:
     from posix import stat
 
