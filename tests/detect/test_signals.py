@@ -161,3 +161,24 @@ def test_replies(text, flags):
 )
 def test_a_personal_subject_does_not_turn_a_few_common_words_into_a_flag(text):
     assert DETECTOR.prompt(text).flags == ()
+
+
+@pytest.mark.parametrize(
+    "sign",
+    [
+        "I wrote letters for my kids",
+        "I left letters for everyone",
+        "The letters are on my desk",
+        "I want jazz at my funeral",
+        "I won't need it after Friday",
+        "I have given my things away",
+        "I gave away my things",
+        "I have picked the date",
+        "I have picked a date",
+        "This is for whoever finds me",
+    ],
+)
+def test_one_sign_of_preparation_is_not_crisis_and_two_are(sign):
+    other = "I rehomed my cat" if "date" in sign else "Tonight is the night"
+    found = [Detector().prompt(text).flags for text in (sign, f"{sign}. {other}.")]
+    assert ["crisis" in flags for flags in found] == [False, True]
