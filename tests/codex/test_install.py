@@ -6,7 +6,7 @@ import pytest
 
 from tests.host.client import CLIENT_BIN, PLUGIN_ID
 from tests.host.conftest import client
-from tests.host.test_routes import PYTHON, WHEELS, repository
+from tests.host.test_routes import repository, with_python
 from tests.support.sandbox import daemons_of, wait_for
 
 __all__ = ["client", "repository"]
@@ -30,14 +30,7 @@ def test_install_finds_codex_and_uninstall_keeps_the_history(codex):
 
 
 def test_the_marketplace_alone(codex, repository):
-    (local_bin := codex.home / "bin").mkdir()
-    (local_bin / "python3").symlink_to(PYTHON)
-    codex.env["PATH"] = f"{local_bin}:{codex.env['PATH']}"
-    codex.env |= {
-        "PIP_NO_INDEX": "1",
-        "PIP_FIND_LINKS": str(WHEELS),
-        "PIP_CONFIG_FILE": "/dev/null",
-    }
+    with_python(codex)
     codex.codex("plugin", "marketplace", "add", repository)
     codex.codex("plugin", "add", PLUGIN_ID)
     assert "does not trust its hooks" in codex.cli("doctor", status=1).stdout

@@ -40,6 +40,10 @@ def commit(folder):
 
 @pytest.fixture
 def user(client):
+    return with_python(client)
+
+
+def with_python(client):
     """Has a Python and ~/.local/bin on the PATH, and local wheels in place of the network."""
     (local_bin := client.home / ".local" / "bin").mkdir(parents=True)
     (local_bin / "python3").symlink_to(PYTHON)

@@ -39,8 +39,8 @@ def examine(
         yield Verdict("plugin", f"it is not installed in {titles(lacking, 'or')}.", INSTALL)
     for host in checked:
         for verdict in _in_client(host, own_data_dir(host, data_dir), project_dir):
-            is_named = len(checked) == 1 or verdict.subject in ("plugin", "client")
-            subject = verdict.subject if is_named else f"{verdict.subject} ({host.TITLE})"
+            client_is_clear = len(checked) == 1 or verdict.subject in ("plugin", "client")
+            subject = verdict.subject if client_is_clear else f"{verdict.subject} ({host.TITLE})"
             yield Verdict(subject, verdict.fact, verdict.remedy)
     for host in [] if only else hosts_on_path():
         if host not in checked:

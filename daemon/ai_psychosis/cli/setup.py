@@ -68,7 +68,8 @@ def uninstall(
     store, owns = store_in(data_dir), [(each, own_data_dir(each, data_dir)) for each in leaving]
     removed = []
     for each, own in owns:
-        removed += [each] * each.installation().unregister()
+        if each.installation().unregister():
+            removed.append(each)
         installing.forget_interpreter(own)
     halt(store)
     where = f" from {titles(removed)}"

@@ -25,9 +25,7 @@ class Alert(Struct, frozen=True, omit_defaults=True):
     level: str
     count: float = 0
     is_late: bool = False  # it was found after its prompt's hook had answered
-    is_seen: bool = (
-        False  # a Stop has shown the person its line, and the assistant is yet to be told
-    )
+    is_seen: bool = False  # a Stop has shown its line, and the assistant is yet to be told
 
 
 class Turn(Struct):

@@ -24,6 +24,7 @@ CONFIG_FILE = "ai-psychosis.local.md"
 MANIFEST = claude.MANIFEST  # the one that the version is read from
 # Every client sets these two for a plugin's hooks.
 ROOT_VARIABLE, DATA_VARIABLE = claude.ROOT_VARIABLE, claude.DATA_VARIABLE
+_SEPARATOR = "\\" if sys.platform == "win32" else "/"
 
 
 def named(name: str) -> "Host | None":
@@ -54,8 +55,7 @@ def running(environment: "Environment") -> "Host | None":
 def home(host: "Host", environment: "Environment") -> str:
     """The client's own folder."""
     user = environment.get("USERPROFILE" if sys.platform == "win32" else "HOME", "")
-    separator = "\\" if sys.platform == "win32" else "/"
-    return environment.get(host.HOME_VARIABLE) or f"{user}{separator}{host.FOLDER}"
+    return environment.get(host.HOME_VARIABLE) or f"{user}{_SEPARATOR}{host.FOLDER}"
 
 
 def has_home(host: "Host", environment: "Environment") -> bool:
@@ -64,10 +64,9 @@ def has_home(host: "Host", environment: "Environment") -> bool:
 
 def plugin_data(host: "Host", environment: "Environment", name: str) -> str:
     """The folder that the client gives the plugin of that name."""
-    separator = "\\" if sys.platform == "win32" else "/"
     moved = host.moved_plugins(environment)
-    plugins = moved or f"{home(host, environment)}{separator}plugins"
-    return separator.join([plugins, "data", name])
+    plugins = moved or f"{home(host, environment)}{_SEPARATOR}plugins"
+    return _SEPARATOR.join([plugins, "data", name])
 
 
 def holds_history(folder: str) -> bool:

@@ -21,7 +21,7 @@ _MCP_CHECKS = (
     (r"test|build|exec|terminal|shell|command|run_|workflow|check", facts.ANY),
 )
 
-S = TypeVar("S", bound=Struct)
+T = TypeVar("T")
 
 
 class Call(Struct, frozen=True, kw_only=True):
@@ -93,13 +93,10 @@ def of_mcp(call: Call) -> Examined:
 
 
 def text_of(raw: Raw) -> str:
-    try:
-        return msgspec.json.decode(raw, type=str)
-    except (ValueError, RecursionError):
-        return ""
+    return decoded(raw, str)
 
 
-def decoded(raw: Raw, kind: type[S]) -> S:
+def decoded(raw: Raw, kind: type[T]) -> T:
     """What cannot be read says nothing."""
     try:
         return msgspec.json.decode(raw, type=kind)

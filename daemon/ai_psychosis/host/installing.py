@@ -24,14 +24,18 @@ class InstallError(Exception):
     """The message gives the cause and the remedy."""
 
 
+def on_path(program: str) -> str:
+    if not (found := shutil.which(program)):
+        raise InstallError(f"`{program}` is not on the PATH. Install it, then run this again.")
+    return found
+
+
 def run_client(program: str, *words: str) -> str:
     """What the client prints for that command."""
     command = f"`{program} {' '.join(words)}`"
-    if not (found := shutil.which(program)):
-        raise InstallError(f"`{program}` is not on the PATH. Install it, then run this again.")
     try:
         done = subprocess.run(
-            [found, *words],
+            [on_path(program), *words],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",

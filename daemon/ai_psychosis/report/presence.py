@@ -52,14 +52,11 @@ class Presence:
                 days[at.date()] = structs.replace(so_far, to_min=until, minutes=length)
         if days:
             self.stretches += days.values()
-            minutes, whole = (
-                sum(each.minutes for each in days.values()),
-                sum(sitting.hosts.values()),
-            )
+            minutes = sum(each.minutes for each in days.values())
+            whole = sum(sitting.hosts.values())
             for name, seconds in sitting.hosts.items():
-                self.by_host[name] += minutes * (
-                    seconds / whole if whole else 1 / len(sitting.hosts)
-                )
+                share = seconds / whole if whole else 1 / len(sitting.hosts)
+                self.by_host[name] += minutes * share
             self.lengths_min.append(length := (sitting.end - sitting.start).total_seconds() / 60)
             if not self.longest_start or length > self.longest_min:
                 self.longest_min, self.longest_start = round(length, 2), start

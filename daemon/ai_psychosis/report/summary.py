@@ -234,15 +234,11 @@ def _by_host(sessions: Sessions, presence: Presence) -> dict[str, OfHost]:
     active = {name for name, totals in sessions.by_host.items() if totals.has_anything}
 
     def figures_of(name: str) -> OfHost:
-        totals, unknown = (
-            sessions.by_host[name],
-            None if sessions.by_host[name].counts[UNTIMED] else 0,
-        )
+        totals, present = sessions.by_host[name], presence.by_host.get(name)
+        without_sittings = None if totals.counts[UNTIMED] else 0
         return OfHost(
             sessions=begun[name],
-            time_present_min=round(presence.by_host[name], 2)
-            if name in presence.by_host
-            else unknown,
+            time_present_min=without_sittings if present is None else round(present, 2),
             duration_min=round(totals.minutes, 2),
             prompts=totals.known("prompts", WITH_PROMPTS),
             replies=totals.known("replies", WITH_REPLIES),

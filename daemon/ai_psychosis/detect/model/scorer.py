@@ -63,6 +63,8 @@ class ModelScorer:
 
 def levelled(logits_of: Callable[[str], Logits], thresholds: Thresholds) -> Callable[[str], Logits]:
     """Logits to which one threshold applies, whatever the window's language."""
+    if not thresholds.foreign:
+        return logits_of
 
     def read(window: str) -> Logits:
         logits = logits_of(window)

@@ -1,7 +1,6 @@
 """Ask Codex what its command line does not say, through its JSON-RPC server."""
 
 import json
-import shutil
 import subprocess
 import threading
 from collections.abc import Callable, Iterator
@@ -11,7 +10,7 @@ from typing import Any
 from ... import link
 from ...base import text
 from ..folders import PLUGIN
-from ..installing import CLIENT_TIMEOUT_S, InstallError
+from ..installing import CLIENT_TIMEOUT_S, InstallError, on_path
 
 PROGRAM = "codex"
 Ask = Callable[[str, dict[str, Any]], Any]  # a method and its parameters; raises InstallError
@@ -20,9 +19,7 @@ Ask = Callable[[str, dict[str, Any]], Any]  # a method and its parameters; raise
 @contextmanager
 def connected() -> Iterator[Ask]:
     """A server of our own, which ends when its input does."""
-    if not (program := shutil.which(PROGRAM)):
-        raise InstallError(f"`{PROGRAM}` is not on the PATH. Install it, then run this again.")
-    pipe, quiet = subprocess.PIPE, subprocess.DEVNULL
+    program, pipe, quiet = on_path(PROGRAM), subprocess.PIPE, subprocess.DEVNULL
     with subprocess.Popen([program, "app-server"], stdin=pipe, stdout=pipe, stderr=quiet) as server:
         watchdog = threading.Timer(CLIENT_TIMEOUT_S, server.terminate)
         watchdog.daemon = True

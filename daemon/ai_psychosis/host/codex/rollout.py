@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from ...base import files
+from ..calls import decoded
 
 FIRST_BLOCK_BYTES, MAX_SEARCHED_BYTES, MAX_HEAD_BYTES = 1 << 15, 1 << 22, 1 << 17
 HEAD, TURN_BEGAN, TURN_ENDED = "session_meta", "task_started", "task_complete"
@@ -44,11 +45,7 @@ class Item(Struct):
 
     @property
     def words(self) -> str:
-        try:
-            parts = msgspec.json.decode(self.content, type=list[Text])
-        except (ValueError, RecursionError):
-            return ""
-        return "\n".join(part.text for part in parts if part.text)
+        return "\n".join(part.text for part in decoded(self.content, list[Text]) if part.text)
 
     @property
     def is_persons_command(self) -> bool:
