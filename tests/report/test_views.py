@@ -62,7 +62,7 @@ def test_with_no_data_every_view_says_how_data_comes(box):
 
 
 def test_the_slash_command_is_guarded_but_the_cli_is_not(box):
-    invent(box.data, 3)
+    invent(box.data, 3, tools=["mcp__git__log"])
     assert "layer3: true" in box.command("interaction-report")
     assert "| mcp__git__log |" in box.cli("report").stdout
 
