@@ -21,7 +21,8 @@ def run(data_dir: str, fields: list[str], raw: bytes, send: Callable[[bytes], No
         return
     from msgspec import structs
 
-    from ..host.hooks import Envelope
+    from .. import link
+    from ..host.hooks import END, Envelope
     from ..server import lifecycle
     from ..service import Service
     from ..service.handler import given_by
@@ -40,7 +41,12 @@ def run(data_dir: str, fields: list[str], raw: bytes, send: Callable[[bytes], No
     )
     judged = service.judge(pending)
     result = service.answer(pending, structs.replace(judged, is_whole=not is_for_model))
-    send(result.output)
+    output = result.output
+    # Crisis must not wait, and nothing is said at a session's end.
+    may_wait = not (judged.crisis or payload.hook_event_name == END)
+    if may_wait and (service.was_counted_before or service.was_locked_out):  # by a slow daemon?
+        output = link.ask(data_dir, link.AGAIN, [envelope.event_id], []) or output
+    send(output)
     if payload.command:  # no daemon takes those
         return
     service.store.prepare()

@@ -21,6 +21,7 @@ __all__ = ["ask", "frame", "plugin_root", "version"]
 
 HOOK, STATUS, STATUSLINE, STOP = "hook", "status", "statusline", "stop"
 READ = "read"  # a hook's input once more, for the model: the hook has answered without it
+AGAIN = "again"  # the answer to an event that the daemon counted after its hook had given up
 HANDLED, DECLINED, END = b"+", b"-", b"\0"
 PREFIX_BYTES = 16
 MAX_HEADER_BYTES = 64 * 1024

@@ -102,6 +102,9 @@ class Daemon:
             if pending := self._service.hear(payload, envelope):
                 self._reader.read_later(pending, msgspec.json.decode(given, type=Given))
             return b""
+        if request.kind == link.AGAIN:
+            is_awaited = time.monotonic() <= request.expiry
+            return self._service.answers.again(request.fields[0], is_awaited)
         if request.kind == link.STATUS:
             return msgspec.json.encode(self._facts())
         if request.kind == link.STATUSLINE:

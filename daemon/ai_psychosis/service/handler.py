@@ -13,13 +13,14 @@ from ..config import Loader
 from ..engine.events import Notice, Reply
 from ..engine.state import Alert, Session
 from ..engine.step import Outcome
-from ..engine.wording import passed_on
+from ..engine.wording import Message, passed_on
 from ..host import events, hooks
 from ..host.events import Heard
 from ..host.hooks import Envelope, Payload
 from ..signals import CRISIS
 from ..store import log
 from ..store.live import LOCK_WAIT_S, RUN_DIR, Store
+from .answers import Answers
 from .crisis import Crises
 from .judging import Judge, Judged, Packs
 from .pending import Pending, passed_limit
@@ -47,6 +48,7 @@ class Service:
         self.store = Store(data_dir, lock_wait_s)
         self.configs = Loader(self.store.path(RUN_DIR))
         self.crises = Crises()
+        self.answers = Answers()
         self._judge = Judge(lambda error: log.failure(data_dir, error))
         self._recorder = Recorder(self.store, self._judge, greets)
 
@@ -54,6 +56,11 @@ class Service:
     def was_locked_out(self) -> bool:
         """Whether the last event or reading went uncounted because the lock was held."""
         return self._recorder.was_locked_out
+
+    @property
+    def was_counted_before(self) -> bool:
+        """Whether another process had counted the last event, and so has its answer."""
+        return self._recorder.was_counted_before
 
     def detector(self, packs: Packs = ()) -> "Detector":
         """The detector that events are judged by, given the config's `packs`."""
@@ -116,12 +123,13 @@ class Service:
             outcome = Outcome(message=commands.answer(heard, pending.config, self.store))
         else:
             outcome = self._recorder.record(pending, judged, expiry)
-        message = self.crises.message(heard, judged.crisis) or outcome.message
-        if heard.hides_lines:
-            note = passed_on(message.for_assistant, message.to_pass_on)
-            message = structs.replace(message, for_assistant=note)
         alerts = [Alert(CRISIS, judged.crisis)] if judged.crisis else outcome.alerts
-        return Result(hooks.output(heard.event_name, message), alerts)
+        if of_crisis := self.crises.message(heard, judged.crisis):
+            return Result(_output(heard, of_crisis), alerts)
+        message = self.answers.take_owed(heard) + outcome.message
+        output = _output(heard, message)
+        self.answers.keep(heard, message, output)
+        return Result(output, alerts)
 
     def count_late(self, pending: Pending, judged: Judged) -> None:
         """Count an event that was answered while the lock was held. It never fails."""
@@ -147,6 +155,13 @@ class Service:
             return self.store.peek_session(session_id)
         except OSError:
             return None
+
+
+def _output(heard: Heard, message: Message) -> bytes:
+    if heard.hides_lines:
+        note = passed_on(message.for_assistant, message.to_pass_on)
+        message = structs.replace(message, for_assistant=note)
+    return hooks.output(heard.event_name, message)
 
 
 def given_by(judged: Judged, result: Result) -> Given:

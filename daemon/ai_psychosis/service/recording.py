@@ -23,6 +23,7 @@ class Recorder:
         self._greets = greets
         self._trouble = notices.Trouble(store.folder)
         self.was_locked_out = False  # at the last attempt, which is then worth another
+        self.was_counted_before = False  # by another process, so the last attempt did nothing
         # Notices by session. On disk they count as given, or their delay would mark a crisis.
         self._postponed: dict[str, Message] = {}
 
@@ -33,7 +34,7 @@ class Recorder:
             passed_limit(self._store, "text")
         if any(source.too_large for source in config.sources):
             passed_limit(self._store, "config")
-        self.was_locked_out = False
+        self.was_locked_out = self.was_counted_before = False
         try:
             return self._record(pending, judged, expiry, may_tell)
         except Exception as error:
@@ -80,6 +81,7 @@ class Recorder:
             if _has_passed(expiry):
                 raise ExpiredError
             if not store.shared.take_event_id(heard.event_id):
+                self.was_counted_before = True
                 return Outcome()
             notice = (
                 self._postponed.pop(heard.event.session_id, Message()) if may_tell else Message()
